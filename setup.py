@@ -8,5 +8,5 @@ NAME = "limnoria_copilot"
 setup(
     package_dir={NAME: "Copilot"},
     packages=[NAME, *(f"{NAME}.{package}" for package in find_packages("Copilot"))],
-    package_data={"": ["*.css", "*.html", "messages.pot", "locales/*.po"]},
+    package_data={"": ["*.css", "schema/*.sql", "*.html", "messages.pot", "locales/*.po"]},
 )

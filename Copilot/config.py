@@ -6,12 +6,12 @@ from typing import Any
 from supybot import conf, registry
 from supybot.registry import Boolean, NonNegativeInteger, PositiveInteger, String
 
-from . import kinds, values
 from .alerts.events import FORMATS, Event
-from .i18n import _
-from .kinds import Channels, LineCount, Names, checked, choice, names_among
-from .runtime import providers
-from .settings import EFFORTS
+from .core.i18n import _
+from .core.settings import EFFORTS
+from .providers import presets
+from .settings import kinds, values
+from .settings.kinds import Channels, LineCount, Names, checked, choice, names_among
 
 
 def configure(advanced: bool) -> None:
@@ -27,7 +27,7 @@ def configure(advanced: bool) -> None:
             except registry.InvalidRegistryValue as error:
                 output(str(error))
 
-    provider = expect(_("Where do the models come from?"), providers.NAMES[1:], default="github")
+    provider = expect(_("Where do the models come from?"), presets.NAMES[1:], default="github")
     values.node("provider").setValue(provider)
     if provider == "github":
         ask("githubToken", _("Your GitHub token? Leave it empty to use 'copilot login' later."))
@@ -101,7 +101,7 @@ _add("compactAt", PositiveInteger(16_000, _(
 _add("provider", kinds.ProviderName("auto", _(
     """Where the models come from. 'auto' is COPILOT_PROVIDER_CONFIG if that is set, else GitHub.
     'custom' is any OpenAI-compatible endpoint.""")))
-_add("provider.baseUrl", checked(providers.check_url)("", _(
+_add("provider.baseUrl", checked(presets.check_url)("", _(
     """The provider's endpoint. Empty is the provider's own."""), private=True))
 _secret("provider.apiKey", kinds.check_token, _(
     """The provider's API key. It is stored encrypted and sent only to the host that it was set

@@ -1,5 +1,5 @@
-"""Joins the plugin to Limnoria. A mention's way: chat/listener.py, chat/desk.py, then
-agent/conversation.py, agent/task.py and agent/speaker.py, then chat/pager.py and chat/outbox.py.
+"""Joins the plugin to Limnoria. A mention's way: intake/listener.py, intake/intake.py, then
+agent/conversation.py, agent/task.py and agent/speaker.py, then output/outbox.py.
 """
 
 import atexit
@@ -10,14 +10,15 @@ from typing import Any
 from supybot import callbacks, schedule, world
 from supybot.i18n import internationalizeDocstring
 
-from .chat.identity import fold, keys_of
 from .commands.approvers import Approvers
 from .commands.everyone import Everyone
 from .commands.ops import Ops
 from .commands.owner import Owner
 from .commands.reports import Reports
-from .i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
-from .parts import Parts
+from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
+from .intake.identity import keys_of
+from .irc.names import fold
+from .wiring import Parts
 
 # Settings change without a command when bot.conf is read again.
 _REVIEW_SECONDS = 60
@@ -90,16 +91,16 @@ class Copilot(callbacks.Plugin):
         if msg.nick == irc.nick:
             self._parts.listener.arrive(irc, msg)
             for channel in msg.args[0].split(","):
-                self._parts.switchboard.review_channel(irc, channel)
+                self._parts.switch.review_channel(irc, channel)
 
     def doPart(self, irc: Any, msg: Any) -> None:
         if msg.nick == irc.nick:
             for channel in msg.args[0].split(","):
-                self._parts.switchboard.switch_off(irc, channel)
+                self._parts.switch.switch_off(irc, channel)
 
     def doKick(self, irc: Any, msg: Any) -> None:
         if fold(irc, irc.nick) in fold(irc, msg.args[1]).split(","):
-            self._parts.switchboard.switch_off(irc, msg.args[0])
+            self._parts.switch.switch_off(irc, msg.args[0])
 
     def doNick(self, irc: Any, msg: Any) -> None:
         parts, new = self._parts, msg.args[0]

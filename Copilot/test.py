@@ -3,7 +3,7 @@
 from supybot import conf, ircmsgs
 from supybot.test import ChannelPluginTestCase
 
-from .chat import addressing
+from .intake import addressing
 
 STRANGER = "stranger!s@__no_testcap__"
 

@@ -15,7 +15,7 @@ def main() -> None:
         contextlib.chdir(scratch),
         contextlib.redirect_stdout(io.StringIO()),
     ):
-        from limnoria_copilot.errors import Trouble
+        from limnoria_copilot.core.errors import Trouble
         from limnoria_copilot.runtime.install import install
 
         try:

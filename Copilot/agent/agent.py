@@ -12,11 +12,11 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any
 
-from ..i18n import _
-from ..request import Person, Place, Request, Route
+from ..core.i18n import _
+from ..core.request import ConversationId, Person, Request, Route
+from ..core.settings import RuntimeAddress
 from ..runtime import signin
 from ..runtime.connection import capture_sdk_log
-from ..settings import RuntimeAddress
 from . import models
 from .conversation import Conversation
 from .doctor import Doctor
@@ -34,19 +34,19 @@ _CLOSING_SECONDS = 1.0
 class Agent:
     def __init__(self, services: Services) -> None:
         self.shared = Shared(services)
-        self._conversations: dict[Place, Conversation] = {}
+        self._conversations: dict[ConversationId, Conversation] = {}
         # Those that may have a session connected, least recently used first.
         self._warm: OrderedDict[Conversation, float] = OrderedDict()
 
-    def conversation(self, place: Place) -> Conversation:
+    def conversation(self, place: ConversationId) -> Conversation:
         if place not in self._conversations:
             self._conversations[place] = Conversation(place, self.shared, self._rested)
         return self._conversations[place]
 
     def submit(self, request: Request) -> None:
-        self.conversation(request.place).submit(request)
+        self.conversation(request.conversation).submit(request)
 
-    def dismiss(self, where: Callable[[Place], bool]) -> None:
+    def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         for place in filter(where, self._conversations):
             self._conversations[place].dismiss()
 

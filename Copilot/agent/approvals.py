@@ -9,11 +9,11 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 
 from ..alerts.events import Event
-from ..i18n import _
-from ..pages.page import Page
-from ..policy.permissions import Action, Kind
-from ..request import Request
-from ..status import Decision, Pending
+from ..core.action import Action, Kind
+from ..core.i18n import _
+from ..core.page import Page
+from ..core.request import Request
+from ..core.status import Decision, Pending
 from ..store.pages import new_token
 from ..text.plain import clip, size, visible
 from .shared import Shared
@@ -130,7 +130,7 @@ class Approvals:
             visible(action.summary)[:200], f"{fence}{language}\n{text}\n{fence}", (), time.time()
         )
         token = new_token()
-        self._shared.store.pages.put(token, self._request.place, page)
+        self._shared.store.pages.put(token, self._request.conversation, page)
         return self._request.settings.page_url + token
 
 

@@ -9,11 +9,11 @@ from functools import partial
 from typing import Protocol
 
 from ..alerts.events import Event
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Person, Place, Request, Route, Unfinished
-from ..settings import RuntimeAddress
-from ..status import Decision, Pending, Status
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import ConversationId, Person, Request, Route, Unfinished
+from ..core.settings import RuntimeAddress
+from ..core.status import Decision, Pending, Status
 from ..text.plain import one_line
 from .approvals import new_id
 from .ending import Ending, Outcome
@@ -40,7 +40,7 @@ class Chore:
 
 
 class Conversation:
-    def __init__(self, place: Place, shared: Shared, rested: Rested) -> None:
+    def __init__(self, place: ConversationId, shared: Shared, rested: Rested) -> None:
         self.place = place
         self.plan: Pending | None = None
         self._shared = shared

@@ -3,15 +3,16 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from ..background import in_thread
-from ..errors import Trouble
-from ..findings import finding, verdict
-from ..i18n import _
-from ..request import Request, Route
-from ..runtime import catalog, oneshot, signin
-from ..runtime.blueprint import Blueprint
+from ..core.background import in_thread
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.findings import finding, verdict
+from ..core.i18n import _
+from ..core.request import Request, Route
+from ..providers import catalog
+from ..providers.failures import no_credentials
+from ..runtime import oneshot, signin
 from ..runtime.connection import Runtime
-from ..runtime.failures import no_credentials
 from . import equipment, models
 from .meter import Meter
 from .shared import Shared

@@ -2,9 +2,9 @@
 
 import time
 
-from ..answer import Answer
-from ..pages.page import Page
-from ..request import Request, Route
+from ..core.answer import Answer
+from ..core.page import Page
+from ..core.request import Request, Route
 from ..store.pages import new_token
 from ..text.reasoning import without_reasoning
 from ..text.stream import LineStream
@@ -58,9 +58,9 @@ class Draft:
         if self._token and self.lines > shown and (complete or not overflowed):
             text = without_reasoning("".join(self._parts))
             # The request is not for the eyes of those to whom a tool writes.
-            here = self.answer.route.place == self._request.place
+            here = self.answer.route.conversation == self._request.conversation
             title, steps = (self._request.text, self._trail.steps) if here else ("", [])
             page = Page(title, text, tuple(steps), time.time())
-            self._shared.store.pages.put(self._token, self._request.place, page)
+            self._shared.store.pages.put(self._token, self._request.conversation, page)
         self._trail.spoke()
         self._shared.bridge.extend(self.answer, lines, complete=complete)

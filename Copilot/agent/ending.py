@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ..alerts.events import Event
-from ..i18n import _
+from ..core.i18n import _
 
 
 class Outcome(Enum):

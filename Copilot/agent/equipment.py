@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from ..errors import Trouble
-from ..i18n import _
-from ..policy import workspace as workspaces
-from ..request import Request
-from ..runtime import mcp
-from ..runtime.blueprint import Blueprint
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request
+from ..settings import mcp_file
 from ..tools import toolbox
+from ..workspace import paths
 from . import prompt
 from .shared import Shared
 
@@ -41,7 +41,7 @@ def workspace_of(request: Request) -> Path | None:
                 "can clear plugins.Copilot.workspace or plugins.Copilot.runtime.url here."
             )
         )
-    return workspaces.check(request.settings.workspace, request.settings.private_paths)
+    return paths.check(request.settings.workspace, request.settings.private_paths)
 
 
 def mcp_servers(request: Request, workspace: Path | None) -> dict[str, dict[str, Any]]:
@@ -56,7 +56,7 @@ def mcp_servers(request: Request, workspace: Path | None) -> dict[str, dict[str,
                 "move it out."
             )
         )
-    servers = mcp.load(file)
+    servers = mcp_file.load(file)
     for server in servers.values():
         # Started in the workspace, `python -m` or `npx` would run the workspace's code.
         if "command" in server:

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from ..background import in_thread
-from ..errors import Trouble
-from ..i18n import _
-from ..policy.actions import describe, describe_mcp
-from ..policy.permissions import Action, Kind
+from ..core.action import Action, Kind
+from ..core.background import in_thread
+from ..core.blueprint import Verdict
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.status import Decision
 from ..runtime import processes
-from ..runtime.blueprint import Verdict
 from ..runtime.session import Session
-from ..status import Decision
-from . import changes
+from ..workspace import changes
+from ..workspace.actions import describe, describe_mcp
 from .approvals import Waiting
 from .turn import Turn
 

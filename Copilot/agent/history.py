@@ -5,15 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from ..alerts.events import Event
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Place, Request
-from ..runtime import events
-from ..runtime.blueprint import Blueprint
+from ..core import events
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import ConversationId, Request
+from ..core.settings import Access, RuntimeAddress
 from ..runtime.connection import Runtime
 from ..runtime.oneshot import Observer
 from ..runtime.session import Session, SessionDamaged, SessionMissing
-from ..settings import Access, RuntimeAddress
 from ..store.conversations import Record
 from ..text.reasoning import without_reasoning
 from . import equipment, prompt
@@ -27,13 +27,13 @@ _MOVE_SECONDS = 10.0
 
 
 class History:
-    def __init__(self, place: Place, shared: Shared) -> None:
+    def __init__(self, conversation: ConversationId, shared: Shared) -> None:
         # For the model to see before its next step, or with the next request.
         self.notes: list[str] = []
-        self._place = place
+        self._conversation = conversation
         self._shared = shared
         self._records = shared.store.conversations
-        self._record = self._records.get(place)
+        self._record = self._records.get(conversation)
         self._session: Session | None = None
         self._lock = asyncio.Lock()
         self._seen = 0
@@ -76,7 +76,7 @@ class History:
         assert self._session
         access, workspace = request.access, self._session.blueprint.workspace
         guests = not request.settings.permissions.full and bool(
-            self._place.channel or not request.asker.approver
+            self._conversation.channel or not request.asker.approver
         )
         self._save(
             Record(
@@ -149,13 +149,13 @@ class History:
             await self._retire("")
             self._record = Record()
             self.notes.clear()
-            self._records.delete(self._place)
-            store.pages.delete(self._place)
-            for task in store.tasks.held(self._place):
+            self._records.delete(self._conversation)
+            store.pages.delete(self._conversation)
+            for task in store.tasks.held(self._conversation):
                 store.tasks.release(task)
             store.database.shred()
             try:
-                for retired in self._records.retired(self._place):
+                for retired in self._records.retired(self._conversation):
                     await self._erase_files(retired, runtime)
             except Trouble as trouble:
                 raise Trouble(
@@ -178,14 +178,14 @@ class History:
     def _save(self, record: Record) -> None:
         if record != self._record or not self._shared.store.database.saving:
             self._record = record
-            self._records.put(self._place, record)
+            self._records.put(self._conversation, record)
 
     async def _retire(self, summary: str) -> Record:
         """Leaves the session for good. Its files stay until they are erased."""
         await self._disconnect()
         old = self._record
         if old.session:
-            self._records.retire(self._place, old)
+            self._records.retire(self._conversation, old)
         self._save(replace(old, session="", summary=summary) if summary else Record())
         return old
 
@@ -208,7 +208,7 @@ class History:
             line = _(
                 "I start afresh, because with full permissions I may read only approvers' words."
             )
-        elif self._record.workspace and not blueprint.workspace and self._place.channel:
+        elif self._record.workspace and not blueprint.workspace and self._conversation.channel:
             line = _("I start afresh, so that what I read in the workspace stays there.")
         else:
             return

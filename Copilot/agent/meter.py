@@ -1,8 +1,8 @@
 """Charges model calls to the budgets, by estimate where the provider reports nothing."""
 
+from ..core import events
+from ..core.request import Request
 from ..policy import budget
-from ..request import Request
-from ..runtime import events
 from ..store.usage import Usage
 
 _CHARACTERS_PER_TOKEN = 4
@@ -13,7 +13,7 @@ class Meter:
     def __init__(self, request: Request, usage: Usage) -> None:
         # The size of the conversation's last model request.
         self.context: events.Context | None = None
-        self._accounts = budget.accounts(request.place, request.asker)
+        self._accounts = budget.accounts(request.conversation, request.asker)
         self._usage = usage
         self._input = 0
         self._characters = 0

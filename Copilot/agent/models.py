@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
-from ..background import in_thread
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Request
-from ..runtime import catalog
-from ..settings import Access
+from ..core.background import in_thread
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request
+from ..core.settings import Access
+from ..providers import catalog
 from .shared import Shared
 
 PATIENCE_SECONDS = 3.0

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..request import Line, Request
+from ..core.request import Line, Request
 
 _INSTRUCTIONS = """\
 You are Copilot, an assistant on IRC, in {where}. Your reply is posted for you. Be brief: lead \
@@ -25,7 +25,11 @@ COMPACTION = (
 
 def instructions(request: Request, workspace: Path | None) -> str:
     """The same for every request of a conversation, so that providers can cache it."""
-    where = f"the channel {request.place.channel}" if request.place.channel else "a private chat"
+    where = (
+        f"the channel {request.conversation.channel}"
+        if request.conversation.channel
+        else "a private chat"
+    )
     parts = [_INSTRUCTIONS.format(where=where)]
     if workspace:
         parts.append(

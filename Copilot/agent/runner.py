@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Route
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Route
 
 if TYPE_CHECKING:
     from .agent import Agent

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..alerts.notifier import Notifier
-from ..errors import Trouble
-from ..i18n import _
-from ..redaction import Log
-from ..status import Board
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.status import Board
 from ..store.state import Store
 
 if TYPE_CHECKING:
-    from ..chat.botcommands import BotCommands
-    from ..chat.bridge import Bridge
-    from ..chat.view import View
+    from ..intake.botcommands import BotCommands
+    from ..intake.view import View
+    from ..output.output import Bridge
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
-from ..background import Jobs
+from ..core.background import Jobs
 from ..runtime.pool import Runtimes
 from ..supervision.supervisor import Supervisor
 from .services import Services

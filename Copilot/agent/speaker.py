@@ -2,10 +2,10 @@
 
 import re
 
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Request, Route
-from ..runtime import events
+from ..core import events
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request, Route
 from ..text.reasoning import without_reasoning
 from .draft import Draft
 from .shared import Shared
@@ -52,7 +52,7 @@ class Speaker:
 
     def send(self, route: Route, nicks: frozenset[str], markdown: str, *, to_asker: bool) -> None:
         """What a tool posts."""
-        if route.place == self._request.place and self._was_said(markdown):
+        if route.conversation == self._request.conversation and self._was_said(markdown):
             return
         self._routes.append(route)
         self._new_draft(route, nicks).finish(markdown)

@@ -13,15 +13,15 @@ from enum import Enum, auto
 from typing import Any
 
 from ..alerts.events import Event
-from ..errors import Trouble
-from ..i18n import _
+from ..core import events
+from ..core.blueprint import Result, Verdict
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request, Unfinished
+from ..core.status import Status
 from ..policy import budget
-from ..request import Request, Unfinished
-from ..runtime import events
-from ..runtime.blueprint import Result, Verdict
-from ..runtime.failures import EmptyReply, RuntimeGone
+from ..providers.failures import EmptyReply, RuntimeGone
 from ..runtime.session import Session, SessionMissing
-from ..status import Status
 from ..tools import toolbox
 from . import prompt
 from .approvals import Approvals
@@ -312,7 +312,7 @@ class Task:
     def _over_budget(self) -> bool:
         request = self.request
         usage, limits = self._shared.store.usage, request.settings.limits
-        if spent := budget.exhausted(usage.spent, request.place, request.asker, limits):
+        if spent := budget.exhausted(usage.spent, request.conversation, request.asker, limits):
             self.end(failed(spent, Event.BUDGET))
         return bool(spent)
 

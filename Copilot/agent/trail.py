@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
-from ..i18n import _
-from ..request import Request
-from ..runtime import events
+from ..core import events
+from ..core.i18n import _
+from ..core.request import Request
 from ..text.plain import one_line
 from .clock import Countdown
 
 if TYPE_CHECKING:
-    from ..chat.bridge import Bridge
+    from ..output.output import Bridge
 
 PROGRESS_SECONDS = 20.0
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Callable
 
 from ..alerts.events import Event
-from ..errors import Trouble
-from ..i18n import _
+from ..core.action import Action, Kind
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request
+from ..core.status import Decision
 from ..policy import permissions
-from ..policy.permissions import Action, Kind
-from ..request import Request
-from ..status import Decision
 from ..web.links import links_in
 from .approvals import Approvals, Waiting
 from .shared import Shared
@@ -86,7 +86,7 @@ class Turn:
     def audit(self, summary: str, decision: Decision) -> None:
         request = self.request
         self.shared.store.audit.add(
-            request.place,
+            request.conversation,
             request.asker.hostmask,
             decision.decider,
             summary,

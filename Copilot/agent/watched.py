@@ -7,11 +7,12 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from ..errors import Trouble
+from ..core import events
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.request import Request
 from ..policy import budget
-from ..request import Request
-from ..runtime import events, oneshot
-from ..runtime.blueprint import Blueprint
+from ..runtime import oneshot
 from ..supervision.steps import Call, Step
 from . import models
 from .meter import Meter
@@ -78,7 +79,7 @@ class Watched:
         assert request
         usage = shared.store.usage
         if spent := budget.exhausted(
-            usage.spent, request.place, request.asker, request.settings.limits
+            usage.spent, request.conversation, request.asker, request.settings.limits
         ):
             raise Trouble(spent)
         async with asyncio.timeout(_JUDGE_SECONDS):

@@ -1,11 +1,11 @@
 """What an alert is, and where it can go."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from supybot import ircutils
 
-from ..i18n import _
+from ..core.i18n import _
 
 FORMATS = ("auto", "discord", "slack", "ntfy", "json")
 
@@ -59,17 +59,6 @@ class Alert:
     def _place(self) -> str:
         unnamed = _("a direct message") if self.channel is None else _("a private channel")
         return _plain(_("%s on %s") % (self.public_channel or unnamed, self.network))
-
-
-@dataclass(frozen=True)
-class Webhook:
-    """An endpoint for alerts. Its URL is a password."""
-
-    url: str = field(repr=False)
-    format: str = "auto"
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "url", self.url.strip("<>\"' \t\r\n"))
 
 
 def _plain(text: str) -> str:

@@ -5,7 +5,8 @@ import json
 import re
 from dataclasses import dataclass
 
-from .events import Alert, Event, Webhook
+from ..core.settings import Webhook
+from .events import Alert, Event
 
 _DISCORD_LENGTH = 2000
 _DISCORD_SUPPRESS_EMBEDS = 4

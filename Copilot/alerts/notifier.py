@@ -8,9 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ..errors import Trouble
-from ..i18n import _
-from .events import Alert, Event, Webhook
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.settings import Webhook
+from .events import Alert, Event
 from .formats import format_of, render
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 
-from ..i18n import _
+from ..core.i18n import _
 from .formats import Payload
 
 TIMEOUT = (5, 10)

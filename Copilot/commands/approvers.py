@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from supybot.commands import optional
 
-from ..chat.addressing import APPROVAL_ID
-from ..chat.desk import Caller, private_route
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Request
-from ..status import Decision, Pending
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request
+from ..core.status import Decision, Pending
+from ..intake.addressing import APPROVAL_ID
+from ..intake.intake import Caller, private_route
 from .base import Group, command, require
 
 # Enough lines for a small change with its context.
@@ -32,7 +32,7 @@ class Approvers(Group):
         request = None
         if pending.is_plan:
             text = f"The plan is approved. Carry it out.\n{pending.detail}"
-            request = self.parts.desk.request(caller, text, vetted=True)
+            request = self.parts.intake.request(caller, text, vetted=True)
         self._decide(
             caller, pending, Decision(True, caller.person.user, whole_task=bool(task)), request
         )
@@ -68,7 +68,7 @@ class Approvers(Group):
 
     def _pending(self, caller: Caller, id_: str | None) -> Pending:
         require(caller, caller.person.approver, _("Only an approver can do that."))
-        pending = self.parts.board[caller.place].pending
+        pending = self.parts.board[caller.conversation].pending
         if pending is None or not pending.shown.is_set():
             raise Trouble(_("Nothing here is waiting for a decision."))
         if pending.needs_id and not id_:
@@ -83,6 +83,8 @@ class Approvers(Group):
         self, caller: Caller, pending: Pending, decision: Decision, request: Request | None
     ) -> None:
         self.parts.runner.post(
-            lambda agent: agent.conversation(caller.place).decide(pending.id, decision, request),
+            lambda agent: agent.conversation(caller.conversation).decide(
+                pending.id, decision, request
+            ),
             caller.route,
         )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 from supybot import callbacks, world
 from supybot.commands import wrap
 
-from ..chat.desk import Caller
-from ..errors import Trouble
-from ..i18n import _
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..intake.intake import Caller
 
 if TYPE_CHECKING:
-    from ..parts import Parts
+    from ..wiring import Parts
 
 Method = Callable[..., str | None]
 
@@ -34,7 +34,7 @@ def command(*spec: object) -> Callable[[Method], Any]:
                 self.parts.main.call(run, self, irc, msg, args, *values)
                 return
             real = irc.getRealIrc()
-            caller = self.parts.desk.caller(real, msg, typed=_is_typed(real, msg, irc.args))
+            caller = self.parts.intake.caller(real, msg, typed=_is_typed(real, msg, irc.args))
             try:
                 reply = method(self, caller, *values)
             except Trouble as trouble:

@@ -2,12 +2,12 @@
 
 from supybot.commands import optional
 
-from ..chat.desk import Caller
-from ..chat.identity import fold
-from ..chat.listener import PROMPT
-from ..errors import Trouble
-from ..i18n import _
-from ..request import Unfinished
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Unfinished
+from ..intake.intake import Caller
+from ..intake.listener import PROMPT
+from ..irc.names import fold
 from .base import Group, command, require
 
 
@@ -34,7 +34,7 @@ class Everyone(Group):
         """
         # A trigger that fires on a mention would have it answered twice.
         if caller.msg.tagged(PROMPT) is None:
-            self.parts.desk.ask(caller, text)
+            self.parts.intake.ask(caller, text)
 
     @command("text")
     def plan(self, caller: Caller, text: str) -> None:
@@ -43,7 +43,7 @@ class Everyone(Group):
         Has the agent investigate without changing anything, and propose steps that an approver
         can start with 'copilot approve'.
         """
-        self.parts.desk.ask(caller, text, plan=True)
+        self.parts.intake.ask(caller, text, plan=True)
 
     @command()
     def more(self, caller: Caller) -> None:
@@ -53,7 +53,7 @@ class Everyone(Group):
         """
         parts = self.parts
         if caller.channel:
-            parts.desk.admit(caller)
+            parts.intake.admit(caller)
         answer = parts.pager.continuable(caller.route)
         if answer is None:
             raise Trouble(_("There is no more."))
@@ -65,18 +65,20 @@ class Everyone(Group):
 
         Ends your task and drops its unsent lines. An op can stop anyone's.
         """
-        parts, person, place = self.parts, caller.person, caller.place
-        status = parts.board[place]
+        parts, person, conversation = self.parts, caller.person, caller.conversation
+        status = parts.board[conversation]
         askers = [*status.queued, *([status.running.asker] if status.running else [])]
-        if not (askers or parts.outbox.has_lines(place)):
+        if not (askers or parts.outbox.has_lines(conversation)):
             raise Trouble(_("There is nothing to stop."))
-        own = any(map(person.same_as, askers)) or parts.outbox.has_lines(place, person)
+        own = any(map(person.same_as, askers)) or parts.outbox.has_lines(conversation, person)
         if not (own or person.op):
             raise Trouble(_("Only the asker or an op can stop that."))
         parts.pager.drop(
-            lambda route: route.place == place and (person.op or route.seat is person.seat)
+            lambda route: (
+                route.conversation == conversation and (person.op or route.seat is person.seat)
+            )
         )
-        parts.runner.post(lambda agent: agent.conversation(place).stop(person))
+        parts.runner.post(lambda agent: agent.conversation(conversation).stop(person))
         return _("Stopped.")
 
     @command(optional("text"))
@@ -90,11 +92,11 @@ class Everyone(Group):
         text += f"\nGuidance: {guidance}" if guidance else ""
         if not (held.typed and held.person in caller.person.keys):
             # The words are someone else's, so they get none of the caller's authority.
-            caller = self.parts.desk.caller(caller.irc, caller.msg, typed=False)
-        request = self.parts.desk.request(caller, text, plan=held.plan)
+            caller = self.parts.intake.caller(caller.irc, caller.msg, typed=False)
+        request = self.parts.intake.request(caller, text, plan=held.plan)
         self.parts.store.tasks.release(held)
         self.parts.runner.post(
-            lambda agent: agent.conversation(request.place).resume(request), request.route
+            lambda agent: agent.conversation(request.conversation).resume(request), request.route
         )
 
     @command()
@@ -114,7 +116,7 @@ class Everyone(Group):
         """
         parts, person = self.parts, caller.person
         saved = parts.store.optouts.add(person.keys, fold(caller.irc, person.nick))
-        parts.rooms.drop_opted_out(caller.irc)
+        parts.backlogs.drop_opted_out(caller.irc)
         parts.store.tasks.release_all_of(person)
         parts.runner.post(lambda agent: agent.withdraw(person))
         if not saved:
@@ -135,9 +137,9 @@ class Everyone(Group):
 
     def _held(self, caller: Caller) -> Unfinished:
         tasks = self.parts.store.tasks
-        if not tasks.held(caller.place):
+        if not tasks.held(caller.conversation):
             raise Trouble(_("No task is held here."))
-        held = tasks.held_for(caller.place, caller.person)
+        held = tasks.held_for(caller.conversation, caller.person)
         require(caller, held is not None, _("Only the asker or an op can do that."))
         assert held
         return held

@@ -2,14 +2,13 @@
 
 from supybot.commands import optional
 
-from .. import values
-from ..chat import snapshot
-from ..chat.desk import Caller
-from ..chat.rooms import is_on
-from ..errors import Trouble
-from ..i18n import _
-from ..runtime import catalog
-from ..settings import EFFORTS
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.settings import EFFORTS
+from ..intake.backlog import is_on
+from ..intake.intake import Caller
+from ..providers import catalog
+from ..settings import snapshot, values
 from .base import Group, command, require, require_steward
 
 
@@ -50,9 +49,9 @@ class Ops(Group):
         Shrinks this conversation's history to a summary. In a channel you must be an op.
         """
         require_steward(caller)
-        request = self.parts.desk.request(caller, "")
+        request = self.parts.intake.request(caller, "")
         self.parts.runner.post(
-            lambda agent: agent.conversation(request.place).compact(request), request.route
+            lambda agent: agent.conversation(request.conversation).compact(request), request.route
         )
 
     @command()
@@ -65,10 +64,12 @@ class Ops(Group):
         require_steward(caller)
         if fault := self.parts.store.database.fault:
             raise Trouble(str(fault))
-        place, route = caller.place, caller.route
+        conversation, route = caller.conversation, caller.route
         runtime = snapshot.runtime(caller.network, caller.channel, self.parts.log)
-        self.parts.pager.drop(lambda each: each.place == place)
-        self.parts.runner.post(lambda agent: agent.conversation(place).clear(route, runtime), route)
+        self.parts.pager.drop(lambda each: each.conversation == conversation)
+        self.parts.runner.post(
+            lambda agent: agent.conversation(conversation).clear(route, runtime), route
+        )
 
     @command(optional("somethingWithoutSpaces"), optional(("literal", ("default", *EFFORTS))))
     def model(self, caller: Caller, name: str | None, effort: str | None) -> str | None:
@@ -97,7 +98,7 @@ class Ops(Group):
         if name.lower() in offered:
             switch(offered[name.lower()])
         elif person.owner:
-            request = self.parts.desk.errand(caller)
+            request = self.parts.intake.errand(caller)
             self.parts.runner.post(
                 lambda agent: agent.choose_model(request, name, switch), caller.route
             )
@@ -119,8 +120,8 @@ class Ops(Group):
         Lists the provider's models.
         """
         if not caller.person.owner:
-            self.parts.desk.admit(caller)
-        request = self.parts.desk.errand(caller)
+            self.parts.intake.admit(caller)
+        request = self.parts.intake.errand(caller)
         configured = [request.access.model, *values.value("models", caller.network, caller.channel)]
         names = list(dict.fromkeys(filter(None, configured)))
         self.parts.runner.post(lambda agent: agent.show_models(request, names), caller.route)
@@ -129,7 +130,7 @@ class Ops(Group):
         channel = channel or caller.channel
         if not channel:
             raise Trouble(_("Name the channel, as in: copilot enable #channel"))
-        there = self.parts.desk.caller(
+        there = self.parts.intake.caller(
             caller.irc, caller.msg, typed=caller.person.typed, channel=channel
         )
         require(there, there.person.op, _("Only an op of the channel can do that."))
@@ -140,7 +141,7 @@ class Ops(Group):
             values.change("enabled", on, caller.network, channel)
         finally:
             if channel in caller.irc.state.channels:
-                self.parts.switchboard.review_channel(caller.irc, channel)
+                self.parts.switch.review_channel(caller.irc, channel)
 
 
 def model_name(network: str, channel: str) -> str:

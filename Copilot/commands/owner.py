@@ -6,16 +6,16 @@ from dataclasses import replace
 from supybot import conf
 from supybot.commands import optional
 
-from ..chat import snapshot
-from ..chat.desk import Caller
-from ..chat.rooms import is_on
-from ..chat.routes import throttle
-from ..errors import Trouble
-from ..findings import finding, verdict
-from ..i18n import _
-from ..kinds import unknown_users
+from ..core.errors import Trouble
+from ..core.findings import finding, verdict
+from ..core.i18n import _
+from ..intake.backlog import is_on
+from ..intake.intake import Caller
+from ..irc.routes import throttle
+from ..settings import snapshot
+from ..settings.kinds import unknown_users
+from ..settings.values import reveal, value
 from ..text.plain import visible
-from ..values import reveal, value
 from .base import Group, command, require
 
 _AUDITED = 100
@@ -35,7 +35,7 @@ class Owner(Group):
         parts, route = self.parts, caller.route
         problems = self._problems(caller, channel or "")
         try:
-            request = parts.desk.errand(replace(caller, channel=channel or ""))
+            request = parts.intake.errand(replace(caller, channel=channel or ""))
         except Trouble as trouble:
             request = None
             problems[_("settings")] = str(trouble)
@@ -89,7 +89,7 @@ class Owner(Group):
             _("%s %s: %s asked, %s %s: %s")
             % (
                 time.strftime("%m-%d %H:%M", time.gmtime(entry.at)),
-                entry.place,
+                entry.conversation,
                 entry.asker,
                 entry.decider,
                 _("allowed") if entry.allowed else _("denied"),

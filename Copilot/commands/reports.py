@@ -2,11 +2,11 @@
 
 import time
 
-from ..chat import snapshot
-from ..chat.desk import Caller
-from ..chat.rooms import is_on
-from ..i18n import _
+from ..core.i18n import _
+from ..intake.backlog import is_on
+from ..intake.intake import Caller
 from ..policy import admission, budget
+from ..settings import snapshot
 from ..text.plain import one_line, sparkline
 from .base import Group, command
 from .ops import model_name
@@ -28,13 +28,13 @@ class Reports(Group):
             return str(fault)
         if channel and not is_on(network, channel):
             return admission.switched_off()
-        status = parts.board[caller.place]
+        status = parts.board[caller.conversation]
         fields = self._state(caller)
         if status.queued:
             fields.append(_("%d in the queue") % len(status.queued))
         fields.append(_("model: %s") % model_name(network, channel))
-        limit = snapshot.limits(network, channel).place_tokens
-        spent = parts.store.usage.spent(budget.place_account(caller.place))
+        limit = snapshot.limits(network, channel).conversation_tokens
+        spent = parts.store.usage.spent(budget.conversation_account(caller.conversation))
         fields.append(_("today: %s") % _against(spent, limit))
         if caller.person.owner:
             running = sum(each.running is not None for each in parts.board.busy())
@@ -57,7 +57,9 @@ class Reports(Group):
             _("You today: %s") % _against(own, 0 if person.approver else limits.person_tokens)
         ]
         here = _("this channel") if caller.channel else _("all DMs")
-        accounts = [(here, budget.place_account(caller.place), limits.place_tokens)]
+        accounts = [
+            (here, budget.conversation_account(caller.conversation), limits.conversation_tokens)
+        ]
         if person.owner:
             accounts.append((_("the whole bot"), budget.TOTAL, limits.total_tokens))
         for name, account, limit in accounts:
@@ -71,7 +73,7 @@ class Reports(Group):
         return " | ".join(fields)
 
     def _state(self, caller: Caller) -> list[str]:
-        status = self.parts.board[caller.place]
+        status = self.parts.board[caller.conversation]
         fields = []
         if request := status.running:
             doing = status.activity or _("thinking")
@@ -89,7 +91,7 @@ class Reports(Group):
             fields.append(_("waiting for approval of plan %s") % status.pending.id)
         fields += [
             _("held for %s: %s") % (held.nick, held.reason)
-            for held in self.parts.store.tasks.held(caller.place)[-3:]
+            for held in self.parts.store.tasks.held(caller.conversation)[-3:]
         ]
         # "State:" comes first because a reply that opens with people's words could be a command.
         first, *rest = fields or [_("idle")]

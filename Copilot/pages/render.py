@@ -9,11 +9,11 @@ from typing import Any
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 
-from ..i18n import _
+from ..core.i18n import _
+from ..core.page import Page
 from ..text.dialect import parser
 from ..text.plain import visible_controls
 from .code import Highlighter
-from .page import Page
 from .style import STYLE
 
 # One thread serves every page, so what lies beyond these is shown without being parsed.

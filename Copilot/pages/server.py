@@ -8,8 +8,8 @@ from http.server import BaseHTTPRequestHandler
 
 from supybot import httpserver
 
-from ..i18n import _
-from .page import Page
+from ..core.i18n import _
+from ..core.page import Page
 
 _DIRECTORY = "copilot"
 _PATH = re.compile(rf"/{_DIRECTORY}/(?P<token>[A-Za-z0-9_-]{{1,128}})(?P<raw>/raw)?(?:\?.*)?")

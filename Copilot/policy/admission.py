@@ -1,7 +1,7 @@
 """Who may ask."""
 
-from ..i18n import _
-from ..request import Person
+from ..core.i18n import _
+from ..core.request import Person
 
 LONGEST_REQUEST = 16_000
 

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 
-from ..i18n import _
-from ..request import Person, Place
-from ..settings import Limits
+from ..core.i18n import _
+from ..core.request import ConversationId, Person
+from ..core.settings import Limits
 
 TOTAL = "total"
 
 
-def place_account(place: Place) -> str:
-    return f"channel {place.network} {place.channel}" if place.channel else "direct"
+def conversation_account(conversation: ConversationId) -> str:
+    return (
+        f"channel {conversation.network} {conversation.channel}"
+        if conversation.channel
+        else "direct"
+    )
 
 
 def person_account(person: Person) -> str:
     return f"person {person.key}"
 
 
-def accounts(place: Place, person: Person) -> tuple[str, ...]:
+def accounts(conversation: ConversationId, person: Person) -> tuple[str, ...]:
     """What a task is charged to. It goes to each of a person's keys, so logging out resets none."""
-    return (TOTAL, place_account(place), *(f"person {key}" for key in person.keys))
+    return (TOTAL, conversation_account(conversation), *(f"person {key}" for key in person.keys))
 
 
 def cost(input_tokens: int, cached_tokens: int, output_tokens: int) -> int:
@@ -27,14 +31,20 @@ def cost(input_tokens: int, cached_tokens: int, output_tokens: int) -> int:
     return input_tokens - cached + cached // 10 + output_tokens
 
 
-def exhausted(spent: Callable[[str], int], place: Place, person: Person, limits: Limits) -> str:
+def exhausted(
+    spent: Callable[[str], int], conversation: ConversationId, person: Person, limits: Limits
+) -> str:
     """Which budget stands in this person's way, or nothing."""
     budgets = [(TOTAL, limits.total_tokens, _("The bot has used up its tokens for today."))]
     if not person.approver:
         here = _("This channel has used up its tokens for today.")
         private = _("Private conversations have used up their tokens for today.")
         budgets += [
-            (place_account(place), limits.place_tokens, here if place.channel else private),
+            (
+                conversation_account(conversation),
+                limits.conversation_tokens,
+                here if conversation.channel else private,
+            ),
             (person_account(person), limits.person_tokens, _("You have used up today's tokens.")),
         ]
     for account, limit, message in budgets:

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..request import Person, Place
+from ..core.request import ConversationId, Person
 
 WINDOW_SECONDS = 60.0
 
@@ -33,16 +33,18 @@ class Window:
 
 
 class Refusals:
-    """Each person hears each refusal once a minute, and a place hears only a few."""
+    """Each person hears each refusal once a minute, and a conversation hears only a few."""
 
     PER_PLACE = 5
 
     def __init__(self) -> None:
         self._window = Window()
 
-    def worth_saying(self, place: Place, person: Person, text: str, now: float) -> bool:
-        return self._window.admit((place, person.key, text), 1, now) and self._window.admit(
-            (place.network, place.channel), self.PER_PLACE, now
+    def worth_saying(
+        self, conversation: ConversationId, person: Person, text: str, now: float
+    ) -> bool:
+        return self._window.admit((conversation, person.key, text), 1, now) and self._window.admit(
+            (conversation.network, conversation.channel), self.PER_PLACE, now
         )
 
 
@@ -73,28 +75,30 @@ class LoopGuard:
     _MOST_PLACES = 2000
 
     def __init__(self) -> None:
-        self.watching: OrderedDict[Place, _Exchange] = OrderedDict()
+        self.watching: OrderedDict[ConversationId, _Exchange] = OrderedDict()
 
-    def answered(self, place: Place, now: float) -> None:
-        if exchange := self.watching.get(place):
+    def answered(self, conversation: ConversationId, now: float) -> None:
+        if exchange := self.watching.get(conversation):
             exchange.answered = now
 
-    def spoke(self, place: Place, speaker: str) -> None:
+    def spoke(self, conversation: ConversationId, speaker: str) -> None:
         """Someone who is not flagged as a bot said something that was not for the agent."""
-        exchange = self.watching.get(place)
+        exchange = self.watching.get(conversation)
         if exchange and exchange.speaker != speaker:
-            del self.watching[place]
+            del self.watching[conversation]
 
-    def asked(self, place: Place, speaker: str, now: float, *, flagged: bool) -> Loop:
-        exchange = self.watching.get(place)
+    def asked(
+        self, conversation: ConversationId, speaker: str, now: float, *, flagged: bool
+    ) -> Loop:
+        exchange = self.watching.get(conversation)
         if (
             exchange is None
             or now - exchange.asked > self.QUIET_SECONDS
             # Flagged bots that take turns are one loop.
             or (exchange.speaker != speaker and not (flagged and exchange.rounds))
         ):
-            exchange = self.watching[place] = _Exchange(speaker)
-        self.watching.move_to_end(place)
+            exchange = self.watching[conversation] = _Exchange(speaker)
+        self.watching.move_to_end(conversation)
         if len(self.watching) > self._MOST_PLACES:
             self.watching.popitem(last=False)
         if exchange.answered >= exchange.asked:

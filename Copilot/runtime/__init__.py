@@ -1,1 +1,1 @@
-"""The Copilot runtime and the providers behind it. Only this package imports the SDK."""
+"""The Copilot runtime. Only this package imports the SDK."""

@@ -11,12 +11,13 @@ from typing import Any
 from copilot import CopilotClient, RuntimeConnection, rpc
 from copilot._jsonrpc import ProcessExitedError
 
-from ..errors import Trouble
-from ..i18n import _
-from ..redaction import Log
-from ..settings import Access, RuntimeAddress
-from . import events, processes
-from .failures import RuntimeGone, explain
+from ..core import events
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.settings import Access, RuntimeAddress
+from ..providers.failures import RuntimeGone, explain
+from . import processes
 from .session import Session
 
 PING_SECONDS = 1.0

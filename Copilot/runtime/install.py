@@ -14,8 +14,8 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ..errors import Trouble
-from ..i18n import _
+from ..core.errors import Trouble
+from ..core.i18n import _
 
 # Of GitHub's npm packages. Pinned with the SDK in pyproject.toml: the two move together.
 VERSION = "1.0.34"

@@ -5,10 +5,10 @@ import contextlib
 from collections.abc import AsyncIterator, Callable
 from typing import Any
 
-from ..errors import Trouble
-from . import events
-from .blueprint import Blueprint, Result, Verdict
-from .failures import RuntimeGone
+from ..core import events
+from ..core.blueprint import Blueprint, Result, Verdict
+from ..core.errors import Trouble
+from ..providers.failures import RuntimeGone
 from .pool import Runtimes
 from .session import Session
 

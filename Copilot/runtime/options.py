@@ -5,7 +5,8 @@ from typing import Any
 
 from copilot import rpc
 
-from .blueprint import Blueprint
+from ..core.blueprint import Blueprint
+from ..workspace.sandbox import confinement
 from .processes import server_environment
 
 # Which of the file tools a session really gets depends on its model.
@@ -41,34 +42,15 @@ def options(
             "skip_custom_instructions": False,
             "enable_config_discovery": False,
             "enable_file_hooks": False,
-            "sandbox_config": _sandbox(blueprint, programs) if sandbox else None,
         }
+        if sandbox:
+            chosen["sandbox_config"] = rpc.SandboxConfig.from_dict(confinement(blueprint, programs))
     if blueprint.mcp_servers:
         available.append("mcp:*")
         chosen["mcp_servers"] = {
             name: _with_environment(server) for name, server in blueprint.mcp_servers.items()
         }
     return chosen
-
-
-def _sandbox(blueprint: Blueprint, programs: tuple[Path, ...]) -> rpc.SandboxConfig:
-    return rpc.SandboxConfig.from_dict(
-        {
-            "enabled": True,
-            "allowBypass": False,
-            "auth": {"git": False, "gh": False},
-            # The owner chose these servers, and most need the network.
-            "sandboxMcpServers": False,
-            "userPolicy": {
-                "network": {"allowOutbound": False, "allowLocalNetwork": False},
-                "filesystem": {
-                    "deniedPaths": [str(path) for path in blueprint.hidden if path.exists()],
-                    # These may be inside the bot's data, which is hidden.
-                    "readonlyPaths": [str(path) for path in programs if path.exists()],
-                },
-            },
-        }
-    )
 
 
 def _with_environment(server: dict[str, Any]) -> dict[str, Any]:

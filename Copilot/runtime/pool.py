@@ -9,11 +9,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..background import Jobs, in_thread
-from ..errors import Trouble
-from ..i18n import _
-from ..redaction import Log
-from ..settings import RuntimeAddress
+from ..core.background import Jobs, in_thread
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.settings import RuntimeAddress
 from . import install
 from .connection import Runtime
 

@@ -10,11 +10,11 @@ from copilot import CopilotSession, rpc
 from copilot.session_events import SessionEvent
 from copilot.tools import Tool, ToolBinaryResult, ToolInvocation, ToolResult
 
-from ..errors import Trouble
-from ..i18n import _
-from . import events
-from .blueprint import Blueprint, Handler, Verdict
-from .failures import RuntimeGone, explain, no_credentials
+from ..core import events
+from ..core.blueprint import Blueprint, Handler, Verdict
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..providers.failures import RuntimeGone, explain, no_credentials
 from .options import options
 from .translate import translate
 

@@ -6,8 +6,8 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import Trouble
-from ..i18n import _
+from ..core.errors import Trouble
+from ..core.i18n import _
 from .connection import Runtime
 
 _LONGEST_SECONDS = 900

@@ -6,9 +6,9 @@ from typing import Any
 from copilot import session_events as sdk
 from copilot.generated import session_events as generated
 
-from ..settings import Access
-from . import events
-from .failures import explain
+from ..core import events
+from ..core.settings import Access
+from ..providers.failures import explain
 
 # The SDK reads each event's time stamp with dateutil, which is a third of the cost of a stream.
 vars(generated).update(from_datetime=datetime.fromisoformat)

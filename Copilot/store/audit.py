@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from ..request import Place
+from ..core.request import ConversationId
 from .database import Database
 
 KEPT_SECONDS = 90 * 86400
@@ -13,7 +13,7 @@ _LONGEST_ACTION = 2000
 @dataclass(frozen=True)
 class Entry:
     at: float
-    place: str
+    conversation: str
     asker: str
     decider: str
     action: str
@@ -24,10 +24,12 @@ class Audit:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, place: Place, asker: str, decider: str, action: str, *, allowed: bool) -> None:
+    def add(
+        self, conversation: ConversationId, asker: str, decider: str, action: str, *, allowed: bool
+    ) -> None:
         self._database.write(
             "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            *(time.time(), place.key, asker, decider, action[:_LONGEST_ACTION], allowed),
+            *(time.time(), conversation.key, asker, decider, action[:_LONGEST_ACTION], allowed),
         )
 
     def latest(self, count: int) -> list[Entry]:

@@ -2,7 +2,7 @@
 
 from dataclasses import astuple, dataclass
 
-from ..request import Place
+from ..core.request import ConversationId
 from .database import Database
 
 
@@ -24,33 +24,36 @@ class Conversations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def get(self, place: Place) -> Record:
+    def get(self, conversation: ConversationId) -> Record:
         rows = self._database.read(
             "SELECT session, runtime, workspace, model, effort, summary, guests"
             " FROM conversations WHERE place = ?",
-            place.key,
+            conversation.key,
         )
         return Record(*rows[0]) if rows else Record()
 
-    def put(self, place: Place, record: Record) -> None:
+    def put(self, conversation: ConversationId, record: Record) -> None:
         self._database.write(
             "REPLACE INTO conversations VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            place.key,
+            conversation.key,
             *astuple(record),
         )
 
-    def delete(self, place: Place) -> None:
-        self._database.write("DELETE FROM conversations WHERE place = ?", place.key)
+    def delete(self, conversation: ConversationId) -> None:
+        self._database.write("DELETE FROM conversations WHERE place = ?", conversation.key)
 
-    def retire(self, place: Place, record: Record) -> None:
+    def retire(self, conversation: ConversationId, record: Record) -> None:
         """Notes a session that is no longer used, so that its files can still be erased."""
         self._database.write(
-            "REPLACE INTO retired VALUES (?, ?, ?)", record.session, place.key, record.runtime
+            "REPLACE INTO retired VALUES (?, ?, ?)",
+            record.session,
+            conversation.key,
+            record.runtime,
         )
 
-    def retired(self, place: Place) -> list[Record]:
+    def retired(self, conversation: ConversationId) -> list[Record]:
         rows = self._database.read(
-            "SELECT session, runtime FROM retired WHERE place = ?", place.key
+            "SELECT session, runtime FROM retired WHERE place = ?", conversation.key
         )
         return [Record(*row) for row in rows]
 

@@ -5,38 +5,13 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from ..errors import Trouble
-from ..i18n import _
-from ..redaction import Log
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
 
-# MIGRATIONS[n] takes the file from version n to n + 1. A released one never changes.
-MIGRATIONS = (
-    """
-    CREATE TABLE conversations (
-        place TEXT PRIMARY KEY, session TEXT NOT NULL, runtime TEXT NOT NULL,
-        workspace TEXT NOT NULL, model TEXT NOT NULL, effort TEXT NOT NULL,
-        summary TEXT NOT NULL, guests INTEGER NOT NULL);
-    CREATE TABLE retired (session TEXT PRIMARY KEY, place TEXT NOT NULL, runtime TEXT NOT NULL);
-    CREATE TABLE tasks (
-        id INTEGER PRIMARY KEY, network TEXT NOT NULL, channel TEXT NOT NULL, scope TEXT NOT NULL,
-        target TEXT NOT NULL, hostmask TEXT NOT NULL, person TEXT NOT NULL, text TEXT NOT NULL,
-        plan INTEGER NOT NULL, typed INTEGER NOT NULL, reason TEXT NOT NULL, state TEXT NOT NULL);
-    CREATE TABLE announced (place TEXT PRIMARY KEY) WITHOUT ROWID;
-    CREATE TABLE usage (
-        account TEXT, day TEXT, tokens INTEGER NOT NULL, credits REAL NOT NULL,
-        PRIMARY KEY (account, day)) WITHOUT ROWID;
-    CREATE INDEX usage_by_day ON usage (day);
-    CREATE TABLE optouts (person TEXT, nick TEXT, PRIMARY KEY (person, nick)) WITHOUT ROWID;
-    CREATE TABLE audit (
-        id INTEGER PRIMARY KEY, at REAL NOT NULL, place TEXT NOT NULL, asker TEXT NOT NULL,
-        decider TEXT NOT NULL, action TEXT NOT NULL, allowed INTEGER NOT NULL);
-    CREATE TABLE pages (
-        token TEXT PRIMARY KEY, place TEXT NOT NULL, created REAL NOT NULL, title TEXT NOT NULL,
-        steps TEXT NOT NULL, markdown TEXT NOT NULL);
-    CREATE INDEX pages_by_age ON pages (created);
-    CREATE TABLE models (source TEXT PRIMARY KEY, names TEXT NOT NULL);
-    """,
-)
+# The files named n*.sql take the database from version n - 1 to n. A released one never changes.
+_SCHEMA = Path(__file__).with_name("schema")
+VERSION = max(int(path.name[0]) for path in _SCHEMA.glob("*.sql"))
 
 
 class Database:
@@ -64,13 +39,14 @@ class Database:
         )
         self._connection = connection
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        if version > len(MIGRATIONS):
+        if version > VERSION:
             raise sqlite3.NotSupportedError(f"schema version {version}")
         # These survive the death of the process without a disk sync for every write.
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
-        for number, script in enumerate(MIGRATIONS[version:], version + 1):
+        for number in range(version + 1, VERSION + 1):
+            script = "".join(map(Path.read_text, sorted(_SCHEMA.glob(f"{number}*.sql"))))
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
 
     def _give_up(self, error: Exception) -> None:

@@ -4,8 +4,8 @@ import json
 import secrets
 import time
 
-from ..pages.page import Page
-from ..request import Place
+from ..core.page import Page
+from ..core.request import ConversationId
 from .database import Database
 
 KEPT_SECONDS = 30 * 86400
@@ -20,10 +20,17 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, token: str, place: Place, page: Page) -> None:
+    def put(self, token: str, conversation: ConversationId, page: Page) -> None:
         self._database.write(
             "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)",
-            *(token, place.key, page.created, page.title, json.dumps(page.steps), page.markdown),
+            *(
+                token,
+                conversation.key,
+                page.created,
+                page.title,
+                json.dumps(page.steps),
+                page.markdown,
+            ),
         )
 
     def get(self, token: str) -> Page | None:
@@ -37,8 +44,8 @@ class Pages:
         title, markdown, steps, created = rows[0]
         return Page(title, markdown, tuple(json.loads(steps)), created)
 
-    def delete(self, place: Place) -> None:
-        self._database.write("DELETE FROM pages WHERE place = ?", place.key)
+    def delete(self, conversation: ConversationId) -> None:
+        self._database.write("DELETE FROM pages WHERE place = ?", conversation.key)
 
     def prune(self) -> None:
         self._database.write("DELETE FROM pages WHERE created < ?", time.time() - KEPT_SECONDS)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import Trouble
-from ..i18n import _
+from ..core.errors import Trouble
+from ..core.i18n import _
 
 if TYPE_CHECKING:
     from cryptography.fernet import Fernet

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..redaction import Log
+from ..core.log import Log
 from .announcements import Announcements
 from .audit import Audit
 from .conversations import Conversations

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import replace
 
-from ..request import Person, Place, Unfinished
+from ..core.request import ConversationId, Person, Unfinished
 from .database import Database
 
 
@@ -17,12 +17,12 @@ class Tasks:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
-        self._held: dict[Place, tuple[Unfinished, ...]] = {}
+        self._held: dict[ConversationId, tuple[Unfinished, ...]] = {}
         self._unreported: dict[str, tuple[list[Unfinished], list[Unfinished]]] = {}
         for id_, network, channel, scope, *rest, state in database.read(
             "SELECT * FROM tasks ORDER BY id"
         ):
-            task = Unfinished(id_, Place(network, channel, scope), *rest)
+            task = Unfinished(id_, ConversationId(network, channel, scope), *rest)
             if state == "held":
                 self.hold(task)
             else:
@@ -34,10 +34,10 @@ class Tasks:
         return self._unreported.pop(network, ([], []))
 
     def add(self, task: Unfinished) -> None:
-        place = task.place
+        conversation = task.conversation
         self._database.write(
             "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 'queued')",
-            *(task.id, place.network, place.channel, place.scope, task.target),
+            *(task.id, conversation.network, conversation.channel, conversation.scope, task.target),
             *(task.hostmask, task.person, task.text, task.plan, task.typed),
         )
 
@@ -50,11 +50,11 @@ class Tasks:
     def hold(self, task: Unfinished, reason: str = "") -> Unfinished:
         """Makes `task` the one that its asker can resume there."""
         task = replace(task, reason=reason or task.reason)
-        for earlier in self.held(task.place):
+        for earlier in self.held(task.conversation):
             if earlier.person == task.person:
                 self.release(earlier)
         with self._lock:
-            self._held[task.place] = (*self.held(task.place), task)
+            self._held[task.conversation] = (*self.held(task.conversation), task)
         return task
 
     def reported(self, task: Unfinished) -> None:
@@ -62,21 +62,23 @@ class Tasks:
             "UPDATE tasks SET state = 'held', reason = ? WHERE id = ?", task.reason, task.id
         )
 
-    def held(self, place: Place) -> tuple[Unfinished, ...]:
-        return self._held.get(place, ())
+    def held(self, conversation: ConversationId) -> tuple[Unfinished, ...]:
+        return self._held.get(conversation, ())
 
-    def held_for(self, place: Place, person: Person) -> Unfinished | None:
+    def held_for(self, conversation: ConversationId, person: Person) -> Unfinished | None:
         """Their own, or for an op the latest."""
-        held = self.held(place)
+        held = self.held(conversation)
         own = next((task for task in held if task.person in person.keys), None)
         return own or (held[-1] if held and person.op else None)
 
     def release(self, task: Unfinished) -> None:
         with self._lock:
-            if rest := tuple(other for other in self.held(task.place) if other.id != task.id):
-                self._held[task.place] = rest
+            if rest := tuple(
+                other for other in self.held(task.conversation) if other.id != task.id
+            ):
+                self._held[task.conversation] = rest
             else:
-                self._held.pop(task.place, None)
+                self._held.pop(task.conversation, None)
         self.finish(task.id)
 
     def release_all_of(self, person: Person) -> None:

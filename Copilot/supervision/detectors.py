@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..i18n import _
+from ..core.i18n import _
 from .steps import Call, Step
 
 # The same answer again is normal for a task that pauses between tries, up to this many steps.

@@ -49,15 +49,6 @@ class Step:
         object.__setattr__(self, "calls", self.calls[:MAX_CALLS])
 
 
-@dataclass(frozen=True)
-class Rules:
-    """Judge the last `window` steps every `interval`; escalate after `corrections` whispers."""
-
-    interval: int
-    window: int
-    corrections: int
-
-
 def _canonical(arguments: str) -> str:
     with contextlib.suppress(ValueError, RecursionError):
         parsed = json.loads(arguments)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from queue import SimpleQueue
 
-from .steps import Rules, Step
+from ..core.settings import Rules
+from .steps import Step
 from .watch import Subject, Watch
 
 __all__ = ["Subject", "Supervisor"]

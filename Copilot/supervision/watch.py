@@ -6,11 +6,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..i18n import _
+from ..core.i18n import _
+from ..core.settings import Rules
 from . import detectors, judge
 from .detectors import Finding
 from .ladder import LAG, Ladder, Move
-from .steps import Rules, Step
+from .steps import Step
 
 # A judge that has not answered this many steps later is given up.
 OVERDUE = 20

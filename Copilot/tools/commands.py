@@ -4,9 +4,9 @@ from pydantic import BaseModel
 
 from ..agent import prompt
 from ..agent.turn import Turn
-from ..background import in_thread
-from ..errors import Trouble
-from ..status import Decision
+from ..core.background import in_thread
+from ..core.errors import Trouble
+from ..core.status import Decision
 from .tool import Tool
 
 MOST_COMMANDS = 10
@@ -25,7 +25,7 @@ async def run(turn: Turn, arguments: Command) -> str:
     turn.count("bot_command", MOST_COMMANDS)
     turn.audit(f"bot_command {arguments.command}", Decision(True, "(settings)"))
     output = await (in_thread if invocation.threaded else shared.on_main)(invocation.run)
-    if output.private and request.place.channel:
+    if output.private and request.conversation.channel:
         private = await shared.on_main(turn.view.destination, request, request.asker.nick)
         shared.bridge.tell(private.route, output.replies)
         return "The reply was private, so it went to the asker alone."

@@ -1,7 +1,7 @@
 """Shrinking or dropping the conversation's history."""
 
 from ..agent.turn import Turn
-from ..errors import Trouble
+from ..core.errors import Trouble
 from .tool import NoArguments, Tool
 
 
@@ -14,7 +14,7 @@ async def clear(turn: Turn, arguments: NoArguments) -> str:
     request = turn.request
     if request.plan:
         raise Trouble("While planning you may only read.")
-    if not (request.asker.op if request.place.channel else request.asker.typed):
+    if not (request.asker.op if request.conversation.channel else request.asker.typed):
         raise Trouble(
             "Only an op may have a channel's history cleared, and only by asking in person."
         )

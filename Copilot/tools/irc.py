@@ -4,8 +4,8 @@ from pydantic import BaseModel, Field
 
 from ..agent import prompt
 from ..agent.turn import Turn
-from ..i18n import _
-from ..policy.permissions import Action, Kind
+from ..core.action import Action, Kind
+from ..core.i18n import _
 from .tool import NoArguments, Tool
 
 MOST_MESSAGES = 5
@@ -103,7 +103,7 @@ TOOLS = (
         "Read a channel's recent lines.",
         Read,
         read,
-        lambda request: not request.place.channel or request.settings.backlog_lines > 0,
+        lambda request: not request.conversation.channel or request.settings.backlog_lines > 0,
     ),
     Tool("irc_who", "List a channel's members and topic.", Where, who),
     Tool("irc_channels", "List the channels that you can see.", NoArguments, channels),

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from ..request import Request
-from ..runtime.blueprint import Result
+from ..core.blueprint import Result
+from ..core.request import Request
 
 if TYPE_CHECKING:
     from ..agent.turn import Turn

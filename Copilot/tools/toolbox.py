@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ..agent.turn import Turn
-from ..request import Request
-from ..runtime.blueprint import Result, ToolSpec
+from ..core.blueprint import Result, ToolSpec
+from ..core.request import Request
 from . import commands, context, irc, web
 
 TOOLS = {tool.name: tool for family in (irc, context, commands, web) for tool in family.TOOLS}

@@ -3,10 +3,10 @@
 from pydantic import BaseModel, Field
 
 from ..agent.turn import Turn
-from ..background import in_thread
-from ..i18n import _
-from ..policy.permissions import Action, Kind
-from ..runtime.blueprint import Result
+from ..core.action import Action, Kind
+from ..core.background import in_thread
+from ..core.blueprint import Result
+from ..core.i18n import _
 from ..web.links import canonical
 from .tool import Tool
 

@@ -11,7 +11,7 @@ import requests
 import urllib3
 from requests_hardened.ip_filter import InvalidIPAddress  # type: ignore[import-untyped]
 
-from ..errors import Trouble
+from ..core.errors import Trouble
 from .links import canonical
 from .pastes import raw_form
 from .transport import get

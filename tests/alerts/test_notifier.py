@@ -7,9 +7,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from limnoria_copilot.alerts import transport
-from limnoria_copilot.alerts.events import Alert, Event, Webhook
+from limnoria_copilot.alerts.events import Alert, Event
 from limnoria_copilot.alerts.notifier import BACKOFF, LONGEST_WAIT, PACE, QUEUE_LENGTH, Notifier
-from limnoria_copilot.errors import Trouble
+from limnoria_copilot.core.errors import Trouble
+from limnoria_copilot.core.settings import Webhook
 
 PATH = "/hook/s3cret?wait=true"
 HANG = "hang"

@@ -83,7 +83,7 @@ def test_a_reload_runs_the_new_code(start_bot, tmp_path, model, where):
     assert "a newer Copilot" in request.system
     assert "pineapple" in request.text
 
-    (copy / "parts.py").write_text("def broken(:")
+    (copy / "wiring.py").write_text("def broken(:")
     owner.say("bot", "reload Copilot")
     owner.expect("Error")
     wait_for(lambda: bot.children() == [])
@@ -177,7 +177,8 @@ def test_the_wizards_questions_configure_a_provider(tmp_path):
     program.write_text(
         "import limnoria_copilot as plugin\n"
         "plugin.configure(False)\n"
-        "print(plugin.values.value('model'), plugin.values.reveal('provider.apiKey', '', ''))\n"
+        "from limnoria_copilot.settings.values import reveal, value\n"
+        "print(value('model'), reveal('provider.apiKey', '', ''))\n"
     )
     answers = "custom\nnot a url\n127.0.0.1:8000\nsk-key\nmy-model\n"
     ran = subprocess.run(

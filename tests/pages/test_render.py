@@ -1,6 +1,6 @@
 import lxml.html
 import pytest
-from limnoria_copilot.pages.page import Page
+from limnoria_copilot.core.page import Page
 from limnoria_copilot.pages.render import render
 
 

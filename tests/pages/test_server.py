@@ -8,7 +8,7 @@ import threading
 from urllib.parse import urljoin
 
 import pytest
-from limnoria_copilot.pages.page import Page
+from limnoria_copilot.core.page import Page
 from limnoria_copilot.pages.server import PageServer
 from supybot import httpserver
 

@@ -1,7 +1,7 @@
+from limnoria_copilot.core.request import ConversationId
 from limnoria_copilot.policy.pacing import Loop, LoopGuard, Window
-from limnoria_copilot.request import Place
 
-HERE = Place("net", "#chan")
+HERE = ConversationId("net", "#chan")
 
 
 def rounds(guard, speakers, gap, *, flagged=False, start=0):

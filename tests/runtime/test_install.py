@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 from harness import alive, wait_for
-from limnoria_copilot.errors import Trouble
+from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.runtime.install import VERSION, install, installed
 
 NPM = """\

@@ -7,19 +7,19 @@ import uuid
 import weakref
 
 from copilot.session_events import SessionEvent
-from limnoria_copilot.background import Jobs
-from limnoria_copilot.redaction import Log
-from limnoria_copilot.runtime import providers
-from limnoria_copilot.runtime.blueprint import Blueprint
+from limnoria_copilot.core.background import Jobs
+from limnoria_copilot.core.blueprint import Blueprint
+from limnoria_copilot.core.log import Log
+from limnoria_copilot.core.settings import Access, RuntimeAddress
+from limnoria_copilot.providers import presets
 from limnoria_copilot.runtime.pool import Runtimes
 from limnoria_copilot.runtime.session import Session
-from limnoria_copilot.settings import Access, RuntimeAddress
 
 
 def test_raw_calls_work_and_a_closed_session_is_freed(tmp_path, runtime_path, model, monkeypatch):
     monkeypatch.setenv("COPILOT_OFFLINE", "true")
     address = RuntimeAddress(str(runtime_path))
-    provider = providers.resolve(providers.ProviderSettings("custom", model.base_url), {})
+    provider = presets.resolve(presets.ProviderSettings("custom", model.base_url), {})
 
     async def scenario():
         log = Log(logging.getLogger("test"))

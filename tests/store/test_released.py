@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness.talk import ask, status
-from limnoria_copilot.redaction import Log
+from limnoria_copilot.core.log import Log
 from limnoria_copilot.store import secrets, usage
 from limnoria_copilot.store.state import Store
 

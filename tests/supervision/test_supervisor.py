@@ -5,7 +5,8 @@ import threading
 from concurrent.futures import Future
 
 import pytest
-from limnoria_copilot.supervision.steps import Call, Rules, Step
+from limnoria_copilot.core.settings import Rules
+from limnoria_copilot.supervision.steps import Call, Step
 from limnoria_copilot.supervision.supervisor import Supervisor
 from limnoria_copilot.supervision.watch import OVERDUE
 

@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
-from limnoria_copilot.supervision.steps import Call, Rules, Step
+from limnoria_copilot.core.settings import Rules
+from limnoria_copilot.supervision.steps import Call, Step
 from limnoria_copilot.supervision.watch import Watch
 
 TRACES = tomllib.loads(Path(__file__).with_name("traces.toml").read_text(encoding="utf-8"))

@@ -12,7 +12,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from limnoria_copilot.errors import Trouble
+from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.web import fetch as fetching
 from limnoria_copilot.web import transport
 from limnoria_copilot.web.fetch import MAX_BYTES, MAX_CHARACTERS, MAX_REDIRECTS, Fetched, fetch

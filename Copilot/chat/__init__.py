@@ -1,1 +1,0 @@
-"""The Limnoria edge. Everything here runs on the bot's main thread."""

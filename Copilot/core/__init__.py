@@ -1,0 +1,1 @@
+"""Plain data, and the Protocols between the other packages. It imports none of them."""

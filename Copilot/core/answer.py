@@ -1,0 +1,42 @@
+"""An answer's lines, and how they are divided into pages of `maxLines`."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from .i18n import _
+from .request import Route
+
+
+@dataclass(eq=False)
+class Answer:
+    """Made on any thread. Only the main thread touches the fields after `generated`."""
+
+    route: Route
+    # Where all of it can be read, if anywhere.
+    link: str = ""
+    generated: bool = True
+    lines: list[str] = field(default_factory=list)
+    released: int = 0
+    pages: int = 1
+    complete: bool = False
+    dropped: bool = False
+
+    @cached_property
+    def hint(self) -> str:
+        return _("(more: %s)") % (self.link or self.route.spell("copilot more"))
+
+    def width(self, index: int) -> int:
+        """A page's first line leaves room for the opening, and its last for the hint."""
+        route = self.route
+        position = index % route.max_lines
+        opening = route.opening if position == 0 else 0
+        hint = len(self.hint.encode()) + 1 if position == route.max_lines - 1 else 0
+        return route.width - opening - hint
+
+    @property
+    def narrowest(self) -> int:
+        return min(self.width(0), self.width(-1))
+
+    @property
+    def has_more(self) -> bool:
+        return len(self.lines) > self.pages * self.route.max_lines

@@ -1,0 +1,57 @@
+"""What a session is made from, and what it asks of whoever runs a task in it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+from .events import Event
+from .settings import Access
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """A session whose blueprint has changed is resumed under the new one."""
+
+    access: Access
+    instructions: str
+    tools: tuple[ToolSpec, ...] = ()
+    workspace: Path | None = None
+    sandbox: bool = True
+    hidden: tuple[Path, ...] = ()
+    mcp_servers: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    allowed: bool
+    reason: str = ""
+    # What to run the tool with instead, if anything.
+    arguments: Any = None
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    ok: bool = True
+    image: bytes | None = None
+    mime: str = ""
+
+
+class Handler(Protocol):
+    def on_event(self, event: Event) -> None: ...
+
+    async def decide(self, tool: str, arguments: Any) -> Verdict:
+        """Called before every tool call, of whatever kind and by whichever agent."""
+
+    async def call(self, tool: str, arguments: Any) -> Result:
+        """Runs one of the blueprint's tools."""
+
+    def interjections(self) -> list[str]:
+        """Takes the messages that the model should see before its next step."""

@@ -1,0 +1,157 @@
+"""What crosses from the bot's main thread to the agent's: who asked what, and where."""
+
+import itertools
+import re
+import time
+from dataclasses import dataclass, field
+
+from .settings import Access, Settings
+
+_COMMAND = re.compile(r"(?<![^\s(])copilot (?=[a-z])")
+# Ids are rows in the store, so they must not repeat those of an earlier run.
+_ids = itertools.count(time.time_ns() // 1000)
+
+
+@dataclass(frozen=True)
+class ConversationId:
+    """One conversation.
+
+    In a channel, `scope` is the prefix of a message to its ops alone (`@#channel`), which makes
+    a conversation of its own. In a DM, `channel` is empty and `scope` says whose it is.
+    """
+
+    network: str
+    channel: str
+    scope: str = ""
+
+    @property
+    def key(self) -> str:
+        return f"{self.network} {self.scope}{self.channel}"
+
+
+@dataclass(eq=False)
+class Seat:
+    """One connection to IRC, whatever nick it goes by. Only the main thread looks inside."""
+
+    nick: str
+    userhost: str
+    first_hostmask: str
+    confirmed: float = 0.0
+    gone: bool = False
+
+
+@dataclass(frozen=True)
+class Person:
+    """Someone as they were when they spoke.
+
+    `standing` holds the values of the `allow` setting that admit them. The authority after it
+    counts only if they `typed` the line themselves, rather than an alias, trigger or timer.
+    """
+
+    nick: str
+    hostmask: str
+    seat: Seat
+    # What limits and opt-outs go by, the most specific first.
+    keys: tuple[str, ...]
+    user: str = ""
+    standing: frozenset[str] = frozenset({"everyone"})
+    bot: bool = False
+    typed: bool = True
+    op: bool = False
+    approver: bool = False
+    admin: bool = False
+    owner: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.keys[0]
+
+    def same_as(self, other: "Person") -> bool:
+        return self.seat is other.seat or self.key == other.key
+
+
+@dataclass(frozen=True)
+class Route:
+    """The way back to IRC. Without a `target`, lines go privately to whoever is in `seat`."""
+
+    conversation: ConversationId
+    target: str
+    seat: Seat | None
+    # Bytes that fit on a line, and how many of them the marker and nick take on the first.
+    width: int
+    opening: int
+    marker: str
+    max_lines: int
+    nick_prefix: bool
+    command_chars: str
+    # What makes a line a command there.
+    prefix: str
+    msgid: str = ""
+
+    def spell(self, text: str) -> str:
+        """The text with each command that it names as one would type it there."""
+        return _COMMAND.sub(lambda found: self.prefix + found[0], text)
+
+
+@dataclass(frozen=True)
+class Line:
+    """Something said in a channel."""
+
+    number: int
+    at: float
+    nick: str
+    text: str
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    asker: Person
+    route: Route
+    settings: Settings
+    access: Access
+    backlog: tuple[Line, ...] = ()
+    # The channel's members, in lower case, so that an answer does not highlight them all.
+    nicks: frozenset[str] = frozenset()
+    secret: bool = False
+    plan: bool = False
+    id: int = field(default_factory=lambda: next(_ids))
+
+    @property
+    def conversation(self) -> ConversationId:
+        return self.route.conversation
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """A task that was held or cut off, or a plan that waits to be approved."""
+
+    id: int
+    conversation: ConversationId
+    target: str
+    hostmask: str
+    person: str
+    text: str
+    plan: bool
+    typed: bool
+    reason: str = ""
+
+    @property
+    def nick(self) -> str:
+        return self.hostmask.partition("!")[0]
+
+    @classmethod
+    def of(cls, request: Request, reason: str = "") -> "Unfinished":
+        asker = request.asker
+        return cls(
+            request.id,
+            request.conversation,
+            request.route.target,
+            asker.hostmask,
+            asker.key,
+            request.text,
+            request.plan,
+            asker.typed,
+            reason,
+        )

@@ -1,0 +1,151 @@
+"""Decides whether a line is a prompt, a command, or neither. Pure."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..core.settings import EFFORTS
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+
+
+@dataclass(frozen=True)
+class Command:
+    """One of the plugin's commands, in the words that Limnoria should dispatch."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Ears:
+    """How the bot is addressed in one conversation."""
+
+    names: tuple[str, ...]
+    prefixes: tuple[str, ...]
+    case_mapping: str = "rfc1459"
+
+
+APPROVAL_ID = r"[a-z]\d\d"
+_ANY = r"(?s:.+)"
+_CHANNEL = r"([#&!+]\S+)?"
+SYNTAX = {
+    **dict.fromkeys(("more", "stop", "abort", "compact", "clear", "optout", "optin"), ""),
+    **dict.fromkeys(("help", "models", "status", "usage", "login", "logout", "audit"), ""),
+    **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
+    **dict.fromkeys(("ask", "plan"), _ANY),
+    **dict.fromkeys(("resume", "deny"), f"{_ANY}?"),
+    "approve": rf"({APPROVAL_ID})?\s*(task)?",
+    "show": f"({APPROVAL_ID})?",
+    "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
+}
+# These are enough without "copilot" in front, while there is something for them to act on.
+_CONTROL = re.compile(
+    rf"(stop|resume|abort|more|(?:approve|deny|show)(?:\s+{APPROVAL_ID})?|approve(?:\s+\w+)?\s+task)"
+    r"[\s.!]*",
+    re.IGNORECASE,
+)
+_CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
+_SWITCHES = ("enable", "disable")
+_NICK_CHARS = r"\w\[\]\\`^{}|\-"
+_SEPARATOR = r"(?:\s*[:,;：，、]++(?!//)\s*|[>!?.…]*\s+(?:[-–—]+\s+)?|[!?]+$)"
+_SAME_LETTER = {"rfc1459": ("[{", "]}", "\\|", "~^"), "strict-rfc1459": ("[{", "]}", "\\|")}
+
+
+@dataclass(frozen=True)
+class _Patterns:
+    name: str
+    opening: re.Pattern[str]
+    at: re.Pattern[str]
+
+
+@lru_cache(maxsize=64)
+def _patterns(names: tuple[str, ...], case_mapping: str) -> _Patterns:
+    pairs = {char: pair for pair in _SAME_LETTER.get(case_mapping, ()) for char in pair}
+    name = "|".join(
+        "".join(f"[{re.escape(pairs[c])}]" if c in pairs else re.escape(c) for c in each)
+        for each in names
+    )
+    return _Patterns(
+        name=name,
+        opening=re.compile(rf"(@?)({name}){_SEPARATOR}", re.IGNORECASE),
+        at=re.compile(rf"(?<![{_NICK_CHARS}@/])@({name})(?![{_NICK_CHARS}/]|\.\w)", re.IGNORECASE),
+    )
+
+
+def sieve(ears: Ears) -> re.Pattern[str]:
+    """Finds nothing in nearly every line of a channel, and something in each that `read` takes."""
+    prefixes = "|".join(map(re.escape, ears.prefixes)) or "(?!)"
+    name = _patterns(ears.names, ears.case_mapping).name
+    return re.compile(rf"^\s*(?:{prefixes})|(?:{name})(?![a-z0-9])", re.IGNORECASE)
+
+
+def read(
+    text: str,
+    ears: Ears,
+    *,
+    is_command: Callable[[str], bool],
+    applies: Callable[[str], bool],
+    on: bool = True,
+    direct: bool = False,
+    action: bool = False,
+) -> Prompt | Command | None:
+    """None leaves the line to Limnoria.
+
+    A `direct` line is for the bot without naming it: a DM, or a reply to one of the agent's.
+    `applies(name)` tells whether that command has a task, answer or approval to act on.
+    """
+    text = text.strip()
+    patterns = _patterns(ears.names, ears.case_mapping)
+    if action:
+        return Prompt(f"/me {text}") if direct or patterns.at.search(text) else None
+    opening = patterns.opening.match(text)
+    prefix = next((each for each in ears.prefixes if text.startswith(each)), "")
+    named_copilot = bool(opening and opening[2].lower() == "copilot")
+    if prefix and not (opening and opening[1]):
+        return _ours(text.removeprefix(prefix))
+    if prefix and not named_copilot and is_command(text.removeprefix(prefix)):
+        return None
+    if not opening:
+        if direct:
+            return _addressed(text, is_command, applies) if text else None
+        return Prompt(text) if patterns.at.search(text) else None
+    rest = text[opening.end() :]
+    if named_copilot and (command := _ours(f"copilot {rest}")):
+        name, *words = rest.lower().split()
+        # Limnoria has a `more` of its own, and where the agent is off other names are not ours.
+        yields = not applies(name) if name == "more" else not on and name not in _SWITCHES
+        if yields and not opening[1] and is_command(rest):
+            return None
+        # "resume writing tips" fits too, so these need something to act on.
+        if not words or name not in ("resume", "deny") or applies(name):
+            return command
+    # After "@bot", Limnoria would not have run a command either.
+    return _addressed(rest or text, (lambda text: False) if opening[1] else is_command, applies)
+
+
+def _addressed(
+    text: str, is_command: Callable[[str], bool], applies: Callable[[str], bool]
+) -> Prompt | Command | None:
+    if command := _ours(text):
+        return command
+    # The model must never get to say "done" to this.
+    if consent := _CONSENT.fullmatch(text):
+        return Command(f"copilot opt{consent[1].lower()}")
+    if (control := _CONTROL.fullmatch(text)) and applies(control[1].split()[0].lower()):
+        return Command(f"copilot {control[1].lower()}")
+    return None if is_command(text) else Prompt(text)
+
+
+def _ours(text: str) -> Command | None:
+    plugin, name, rest = [*text.split(maxsplit=2), "", "", ""][:3]
+    syntax = SYNTAX.get(name.lower())
+    if plugin.lower() != "copilot" or syntax is None or not re.fullmatch(syntax, rest, re.I):
+        return None
+    if rest and syntax.startswith(_ANY):
+        # Prose is one argument: its brackets and quotes are not Limnoria's to interpret.
+        rest = '"{}"'.format(rest.replace("\\", "\\\\").replace('"', '\\"'))
+    return Command(f"copilot {name.lower()} {rest}".strip())

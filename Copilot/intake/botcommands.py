@@ -1,0 +1,173 @@
+"""Runs the bot's own commands for the agent, as the asker."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from supybot import callbacks, ircdb, ircmsgs, ircutils
+
+from ..core.errors import Trouble
+from ..core.request import Request
+from ..irc.names import fold
+from ..store.optouts import OptOuts
+from .identity import keys_of
+from .view import irc_of
+
+# These administer the bot, speak or run commands for others, or read what the model may not.
+_NEVER = """
+    admin aka alias anonymous autocomplete automode badwords channel channellogger conditional
+    config copilot debug gpg herald later limiter messageparser network nickauth note owner plugin
+    plugindownloader protector relay scheduler sedregex services user
+    factoids.alias filter.outfilter misc.clearmores misc.last misc.more misc.noticetell misc.tell
+    reply.notice reply.private rss.announce seen.any seen.last seen.since seen.user topic
+    unix.call unix.shell utilities.apply utilities.let
+"""
+NEVER = frozenset(_NEVER.split())
+_LONGEST_CATALOG = 1500
+_WORD = re.compile(r"[\w\[\]\\`^{}|-]+")
+
+
+@dataclass
+class Output:
+    replies: list[str] = field(default_factory=list)
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A checked command. One that is `threaded` must not be run on the main thread."""
+
+    run: Callable[[], Output]
+    threaded: bool
+
+
+class _Sink(callbacks.NestedCommandsIrcProxy):
+    """Stands where the outer command of a nested one would, and so gets its replies whole."""
+
+    def __init__(self, irc: Any, msg: Any) -> None:
+        # Not this class's parent's, which would run a command.
+        callbacks.ReplyIrcProxy.__init__(self, irc, msg)
+        self.nested = 0
+        self.output = Output()
+
+    def reply(self, text: object, *args: object, **options: Any) -> None:
+        self.output.replies.append(ircutils.stripFormatting(str(text)))
+        self.output.private |= bool(options.get("private"))
+
+    def error(self, text: str = "", Raise: bool = False, **options: Any) -> None:
+        if Raise:
+            raise callbacks.Error(text)
+        self.reply(f"Error: {text}", **options)
+
+    def noReply(self, msg: Any = None) -> None:
+        pass
+
+
+def _is_allowed(plugin: Any, command: list[str], listed: frozenset[str]) -> bool:
+    name = plugin.canonicalName()
+    path = [name, *(command[1:] if command[0] == name and len(command) > 1 else command)]
+    names = {".".join(path[:end]) for end in range(1, len(path) + 1)}
+    return bool(names & listed) and not names & NEVER
+
+
+def _allowed(irc: Any, listed: frozenset[str]) -> Iterator[tuple[Any, list[str]]]:
+    plugins = {name.partition(".")[0] for name in listed}
+    for plugin in irc.callbacks:
+        if hasattr(plugin, "listCommands") and plugin.canonicalName() in plugins:
+            for command in map(str.split, plugin.listCommands()):
+                if _is_allowed(plugin, command, listed):
+                    yield plugin, command
+
+
+def _help(plugin: Any, command: list[str]) -> tuple[str, str]:
+    """A command's syntax, and what it does."""
+    syntax, _blank, description = (plugin.getCommandMethod(command).__doc__ or "").partition("\n\n")
+    name = " ".join([plugin.canonicalName(), *command])
+    return " ".join(f"{name} {syntax}".split()), " ".join(description.split())
+
+
+class BotCommands:
+    def __init__(self, optouts: OptOuts) -> None:
+        self._optouts = optouts
+
+    def catalog(self, request: Request) -> str:
+        """The commands on offer, in as much detail as fits."""
+        helps = [_help(*each) for each in _allowed(irc_of(request), request.settings.commands)]
+        detailed = "\n".join(f"{syntax}: {text.partition('. ')[0]}" for syntax, text in helps)
+        brief = "\n".join(syntax for syntax, _text in helps)
+        names = ", ".join(" ".join(syntax.split()[:2]) for syntax, _text in helps)
+        return next((text for text in (detailed, brief) if len(text) <= _LONGEST_CATALOG), names)
+
+    def prepare(self, request: Request, text: str) -> Invocation:
+        irc = irc_of(request)
+        words = _split(text)
+        asking_help = words[0].lower() == "help" and len(words) > 1
+        words = words[asking_help:]
+        asker = request.asker
+        target = request.route.target or irc.nick
+        msg = ircmsgs.IrcMsg(
+            prefix=asker.hostmask, command="PRIVMSG", args=(target, " ".join(words))
+        )
+        sink = _Sink(irc, msg)
+        command, plugins = sink.findCallbacksForArgs(words)
+        plugins = [
+            each for each in plugins if _is_allowed(each, command, request.settings.commands)
+        ]
+        if len(plugins) != 1:
+            raise Trouble("That is not one of the commands that you may run.")
+        plugin = plugins[0]
+        if asking_help:
+            return Invocation(lambda: Output([": ".join(_help(plugin, command))]), threaded=False)
+        if ircdb.checkIgnored(asker.hostmask, msg.channel):
+            raise Trouble("The bot ignores the asker.")
+        if not asker.typed and asker.user:
+            raise Trouble(
+                "A timer, trigger or alias may not run commands with a bot user's authority."
+            )
+        arguments = words[len(command) :]
+        self._check_arguments(irc, request, arguments)
+        # With its plugin's name in front, it cannot resolve to another plugin's command.
+        name = plugin.canonicalName()
+        tokens = [*([] if command[0] == name else [name]), *command, *arguments]
+
+        def run() -> Output:
+            # A flat list of words has nothing to nest.
+            callbacks.NestedCommandsIrcProxy(sink, msg, tokens)
+            return sink.output
+
+        return Invocation(run, threaded=plugin.threaded)
+
+    def check_output(self, request: Request, output: Output) -> None:
+        self._check_names(irc_of(request), " ".join(output.replies))
+
+    def _check_arguments(self, irc: Any, request: Request, arguments: list[str]) -> None:
+        self._check_names(irc, " ".join(arguments))
+        for word in arguments:
+            if word in irc.state.channels and fold(irc, word) != request.conversation.channel:
+                raise Trouble("A command may not reach into another channel.")
+
+    def _check_names(self, irc: Any, text: str) -> None:
+        if not self._optouts:
+            return
+        nicks = self._optouts.nicks(irc.network)
+        for word in set(_WORD.findall(text)):
+            hostmask = irc.state.nicksToHostmasks.get(word, "")
+            account = irc.state.nicksToAccounts.get(word) or ""
+            if fold(irc, word) in nicks or (
+                hostmask and self._optouts.covers(keys_of(irc.network, hostmask, account))
+            ):
+                raise Trouble("That names someone who has opted out of the model.")
+
+
+def _split(text: str) -> list[str]:
+    lexer = shlex.shlex(text, posix=True)
+    lexer.whitespace_split, lexer.quotes, lexer.escape, lexer.commenters = True, '"', "", ""
+    try:
+        words = list(lexer)
+    except ValueError:
+        raise Trouble("A quotation mark is not closed.") from None
+    if not words or not " ".join(words).isprintable():
+        raise Trouble("A command is one line of plain text.")
+    return words

@@ -1,0 +1,188 @@
+"""Claims prompts before Limnoria can run them as commands, and collects the other lines."""
+
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import Any
+
+from supybot import ircmsgs, ircutils
+
+from ..irc.names import userhost
+from ..output.pager import Pager
+from ..output.wire import Wire, hurry
+from . import addressing, vocabulary
+from .addressing import Command, Prompt
+from .backlog import Backlog, ears_of
+from .intake import Caller, Intake
+from .passwords import may_hold_password
+
+PROMPT = "copilot.prompt"
+_REPLAYS = ("chathistory", "draft/chathistory", "znc.in/playback")
+# Servers on one network disagree about the time by a little.
+_CLOCK_SKEW_SECONDS = 30
+
+
+@dataclass
+class Listener:
+    intake: Intake
+    pager: Pager
+    wire: Wire
+    # For each network, the server's time when the bot last connected or joined.
+    arrived: dict[str, float] = field(default_factory=dict)
+
+    def arrive(self, irc: Any, msg: Any) -> None:
+        if "time" in msg.server_tags:
+            self.arrived[irc.network] = max(msg.time, self.arrived.get(irc.network, 0.0))
+
+    def claim(self, irc: Any, msg: Any) -> None:
+        """Runs before any plugin, and for ignored people too, so it only tags the message.
+
+        Limnoria keeps the command that a line holds in its undocumented `addressed` tag. An empty
+        one means that there is none.
+        """
+        channel, text = msg.channel or "", msg.args[1]
+        backlog = self.intake.backlogs.get(irc, channel) if channel else None
+        tags = msg.server_tags
+        parent = tags.get("+reply") or tags.get("+draft/reply") or ""
+        reply = bool(parent and backlog) and self.wire.is_agents(irc, parent)
+        if channel and not reply:
+            text = text if text.isprintable() else ircutils.stripFormatting(text)
+            if not (backlog.sieve.search(text) if backlog else "copilot" in text.lower()):
+                return
+        action = ircmsgs.isAction(msg)
+        if (ircmsgs.isCtcp(msg) and not action) or not self._is_person(irc, msg):
+            return
+        if "draft/multiline" in _batches(irc, msg):
+            return
+        heard = self._read(irc, msg, backlog, direct=reply or not channel, action=action)
+        if heard and self._is_replay(irc, msg):
+            msg.tag("addressed", "")
+        elif isinstance(heard, Command):
+            msg.tag("addressed", heard.text)
+        elif heard:
+            msg.tag("addressed", "")
+            msg.tag(PROMPT, heard.text)
+
+    def claim_batch(self, irc: Any, msg: Any) -> None:
+        """At the end of a multiline batch, its lines become one message."""
+        batch = msg.tagged("batch")
+        if not (batch and batch.type == "draft/multiline" and msg.args[0].startswith("-")):
+            return
+        parts = [part for part in batch.messages if part.command == "PRIVMSG"]
+        if not parts or self._is_replay(irc, msg):
+            return
+        text = parts[0].args[1] + "".join(
+            ("" if "draft/multiline-concat" in part.server_tags else "\n") + part.args[1]
+            for part in parts[1:]
+        )
+        opening = batch.messages[0]
+        tags = {**parts[0].server_tags, **opening.server_tags}
+        tags.pop("batch", None)
+        whole = ircmsgs.IrcMsg(
+            prefix=parts[0].prefix, command="PRIVMSG", args=parts[0].args, server_tags=tags
+        )
+        # Past the constructor, which allows no line break.
+        whole.args, whole.channel = (parts[0].args[0], text), parts[0].channel
+        self.claim(irc, whole)
+        if (addressed := whole.tagged("addressed")) is not None:
+            opening.tag("addressed", addressed)
+        msg.tag(PROMPT, whole)
+
+    def hear_batch(self, irc: Any, msg: Any) -> None:
+        if whole := msg.tagged(PROMPT):
+            self.hear(irc, whole)
+
+    def hear(self, irc: Any, msg: Any) -> None:
+        prompt, tags = msg.tagged(PROMPT), msg.server_tags
+        backlog = self.intake.backlogs.get(irc, msg.channel) if msg.channel else None
+        if not self._is_person(irc, msg):
+            if msg.nick == irc.nick and "msgid" in tags:
+                self.wire.echoed(irc, tags["msgid"], msg.args[1])
+            return
+        if prompt is not None:
+            hurry(irc)
+            taken = self.intake.ask(self.intake.caller(irc, msg, typed=True), prompt)
+            if not taken:
+                return
+        elif (
+            backlog is None
+            or msg.tagged("addressed")
+            or ("batch" in tags and "draft/multiline" in _batches(irc, msg))
+            or (tags and self._is_replay(irc, msg))
+        ):
+            return
+        elif self.intake.loops.watching and "bot" not in tags:
+            self.intake.loops.spoke(backlog.conversation, userhost(msg.prefix))
+        # What was said to the ops alone is not the channel's to read.
+        if backlog and msg.args[0] == msg.channel:
+            text = msg.args[1]
+            if text.startswith("\x01"):
+                if not ircmsgs.isAction(msg):
+                    return
+                text = f"/me {ircmsgs.unAction(msg)}"
+            self.intake.backlogs.collect(irc, backlog, msg, text, is_request=prompt is not None)
+
+    def _read(
+        self, irc: Any, msg: Any, backlog: Backlog | None, *, direct: bool, action: bool
+    ) -> Prompt | Command | None:
+        channel = msg.channel or ""
+        caller = cache(partial(self.intake.caller, irc, msg, typed=True))
+
+        def is_command(text: str) -> bool:
+            if not vocabulary.is_command(irc, channel, text):
+                return False
+            # An answer to the agent's question, such as "time", is not meant as a command.
+            answering = self.intake.awaits_answer(caller()) and not may_hold_password(text)
+            return not (answering and text.split()[0].lower() in vocabulary.EVERYDAY)
+
+        text = ircutils.stripFormatting(ircmsgs.unAction(msg) if action else msg.args[1])
+        heard = addressing.read(
+            text,
+            ears_of(irc, channel),
+            is_command=is_command,
+            applies=lambda name: self._applies(caller(), name),
+            on=bool(backlog or not channel),
+            direct=direct,
+            action=action,
+        )
+        if isinstance(heard, Prompt) and not (
+            backlog if channel else self.intake.may_message(caller())
+        ):
+            return None
+        # A reply that names another command's words was never going to be run as one.
+        if heard is None and direct and backlog and not backlog.sieve.search(text):
+            return Prompt(text) if text.strip() else None
+        return heard
+
+    def _applies(self, caller: Caller, name: str) -> bool:
+        status = self.intake.board[caller.conversation]
+        match name:
+            case "more":
+                return self.pager.continuable(caller.route) is not None
+            case "stop":
+                return bool(
+                    status.running
+                    or status.queued
+                    or self.intake.outbox.has_lines(caller.conversation)
+                )
+            case "resume" | "abort":
+                return bool(self.intake.store.tasks.held(caller.conversation))
+        return status.pending is not None
+
+    def _is_person(self, irc: Any, msg: Any) -> bool:
+        return "!" in msg.prefix and msg.nick != irc.nick
+
+    def _is_replay(self, irc: Any, msg: Any) -> bool:
+        batched = "batch" in msg.server_tags or msg.command == "BATCH"
+        if batched and any(kind in _REPLAYS for kind in _batches(irc, msg)):
+            return True
+        # A bouncer without batches still says when each line was first sent.
+        since = self.arrived.get(irc.network, 0.0) - _CLOCK_SKEW_SECONDS
+        return "time" in msg.server_tags and bool(msg.time < since)
+
+
+def _batches(irc: Any, msg: Any) -> list[str]:
+    """The types of the batches that `msg` is part of."""
+    tag = msg.server_tags.get("batch")
+    if not (msg.tagged("batch") or (tag and tag in irc.state.batches)):
+        return []
+    return [batch.type for batch in irc.state.getParentBatches(msg)]

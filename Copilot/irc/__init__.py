@@ -1,0 +1,1 @@
+"""The bot's main thread, and what the bot knows of its networks."""

@@ -1,0 +1,1 @@
+"""The main thread, outward: paging, pacing and delivering lines."""

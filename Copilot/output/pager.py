@@ -1,0 +1,95 @@
+"""Lets a page of each answer out, and keeps the rest for `more`."""
+
+from collections import OrderedDict, deque
+from collections.abc import Callable, Iterable
+
+from ..core.answer import Answer
+from ..core.request import ConversationId, Route
+from ..text.plain import GUTTER, bite, exact_lines, inert, one_line, size
+from .outbox import Outbox
+from .wire import Post, Style
+
+_ANSWERS_PER_PLACE = 5
+_MOST_PLACES = 500
+_LONGEST_TOLD = 50_000
+
+
+class Pager:
+    def __init__(self, outbox: Outbox) -> None:
+        self._outbox = outbox
+        self._recent: OrderedDict[ConversationId, deque[Answer]] = OrderedDict()
+
+    def extend(self, answer: Answer, lines: Iterable[str], *, complete: bool) -> None:
+        if answer.dropped:
+            return
+        was_empty = not answer.lines
+        answer.lines.extend(lines)
+        answer.complete = complete
+        if was_empty and answer.lines:
+            self._remember(answer)
+        self._release(answer, answer.route)
+
+    def show(self, route: Route, text: str) -> None:
+        """A command or diff, which must arrive exactly."""
+        answer = Answer(route, generated=False)
+        self.extend(answer, exact_lines(text, answer.narrowest, route.command_chars), complete=True)
+
+    def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
+        """Plain words that may take several lines."""
+        answer = Answer(route, generated=False)
+        lines = [
+            line
+            for each in paragraphs
+            for line in _wrapped(route.spell(each), answer.narrowest, route.command_chars)
+        ]
+        self.extend(answer, lines, complete=True)
+
+    def continuable(self, route: Route) -> Answer | None:
+        """The asker's own last answer, or else the conversation's, if there is more of it."""
+        recent = list(reversed(self._recent.get(route.conversation, ())))
+        own = [answer for answer in recent if answer.route.seat is route.seat]
+        return next((answer for answer in own[:1] + recent[:1] if answer.has_more), None)
+
+    def more(self, answer: Answer, route: Route) -> None:
+        answer.pages += 1
+        self._release(answer, route)
+
+    def drop(self, unwanted: Callable[[Route], bool]) -> None:
+        """Drops what is unsent on those routes, in the outbox too."""
+        self._outbox.drop(unwanted)
+        for recent in self._recent.values():
+            for answer in [each for each in recent if unwanted(each.route)]:
+                answer.dropped = True
+                recent.remove(answer)
+
+    def _remember(self, answer: Answer) -> None:
+        conversation = answer.route.conversation
+        self._recent.setdefault(conversation, deque(maxlen=_ANSWERS_PER_PLACE)).append(answer)
+        self._recent.move_to_end(conversation)
+        if len(self._recent) > _MOST_PLACES:
+            self._recent.popitem(last=False)
+
+    def _release(self, answer: Answer, route: Route) -> None:
+        per_page = answer.route.max_lines
+        limit = answer.pages * per_page
+        # A page's last line waits until it is known whether it needs the hint.
+        known = answer.complete or answer.has_more
+        end = min(len(answer.lines), limit if known else limit - 1)
+        opening = Style.OPENING if answer.generated else Style.FURTHER
+        for index in range(answer.released, end):
+            text = answer.lines[index]
+            if index == limit - 1 and answer.has_more:
+                text = f"{text} {answer.hint}"
+            self._outbox.post(Post(route, text, Style.FURTHER if index % per_page else opening))
+        answer.released = max(answer.released, end)
+
+
+def _wrapped(text: str, width: int, command_chars: str) -> list[str]:
+    rest, lines = one_line(text, _LONGEST_TOLD), []
+    while rest:
+        line = bite(rest, width - size(GUTTER))
+        if len(line) < len(rest):
+            line = line.rpartition(" ")[0] or line
+        lines.append(inert(line, command_chars))
+        rest = rest[len(line) :].lstrip()
+    return lines

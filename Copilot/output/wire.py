@@ -1,0 +1,139 @@
+"""Turns a post into IRC messages, using what IRCv3 the server offers."""
+
+import contextlib
+import socket
+import threading
+import time
+from collections import OrderedDict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any
+
+from supybot import conf, ircmsgs, ircutils
+
+from ..core.request import Route
+from ..irc.roster import Roster
+from ..irc.routes import line_width
+from ..text.plain import GUTTER, bite, inert, size
+
+_REMEMBERED = 2000
+
+
+class Style(Enum):
+    NOTICE = auto()  # The plugin's own words, after the asker's nick.
+    OPENING = auto()  # The model's first line, after the marker and the nick.
+    FURTHER = auto()
+    ACTION = auto()
+
+
+@dataclass(frozen=True)
+class Post:
+    route: Route
+    text: str
+    style: Style
+    # Set when it is sent.
+    shown: threading.Event | None = None
+    made: float = field(default_factory=time.monotonic)
+
+
+def hurry(irc: Any) -> None:
+    """TCP holds a small packet back until the last is acknowledged, and puts acknowledging off
+    for 40 ms. So send at once, and acknowledge now what will get no prompt reply."""
+    with contextlib.suppress(AttributeError, OSError):
+        irc.driver.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        irc.driver.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
+
+
+def may_tag(irc: Any, tag: str) -> bool:
+    return "message-tags" in irc.state.capabilities_ack and not irc.state.getClientTagDenied(tag)
+
+
+def batch_limits(irc: Any) -> tuple[int, int]:
+    """How many lines, and bytes, may go out as one message."""
+    if not (
+        "draft/multiline" in irc.state.capabilities_ack
+        and conf.supybot.protocols.irc.experimentalExtensions()
+    ):
+        return 1, 0
+    offer = irc.state.capabilities_ls.get("draft/multiline") or ""
+    limits = dict(item.partition("=")[::2] for item in offer.split(","))
+    lines, most = limits.get("max-lines", "20"), limits.get("max-bytes", "")
+    return (int(lines), int(most)) if lines.isdigit() and most.isdigit() else (1, 0)
+
+
+class Wire:
+    def __init__(self, roster: Roster) -> None:
+        self._roster = roster
+        self._unechoed: deque[str] = deque(maxlen=100)
+        self._own_ids: OrderedDict[tuple[str, str], None] = OrderedDict()
+
+    def send(self, irc: Any, posts: Sequence[Post]) -> str:
+        """Returns the target. Several posts, lines of one answer, go as one multiline batch."""
+        first = posts[0]
+        route = first.route
+        target = route.target or (route.seat.nick if route.seat else "")
+        texts = [line for post in posts for line in self._lines(irc, target, post)]
+        self._unechoed.extend(texts)
+        if first.shown:
+            first.shown.set()
+        hurry(irc)
+        tags = {}
+        if route.msgid and first.style in (Style.NOTICE, Style.OPENING):
+            tags = {tag: route.msgid for tag in ("+reply", "+draft/reply") if may_tag(irc, tag)}
+        if len(posts) == 1:
+            for text in texts:
+                irc.queueMsg(_message("PRIVMSG", target, text, tags=tags))
+            return target
+        label = ircutils.makeLabel()
+        irc.queueBatch(
+            [
+                _message("BATCH", f"+{label}", "draft/multiline", target, tags=tags),
+                *(_message("PRIVMSG", target, text, tags={"batch": label}) for text in texts),
+                _message("BATCH", f"-{label}", tags={}),
+            ]
+        )
+        return target
+
+    def typing(self, irc: Any, target: str) -> None:
+        # Past the queue, where it would take the turn of a line.
+        irc.sendMsg(_message("TAGMSG", target, tags={"+typing": "active"}))
+
+    def echoed(self, irc: Any, msgid: str, text: str) -> None:
+        if text in self._unechoed:
+            self._own_ids[irc.network, msgid] = None
+            if len(self._own_ids) > _REMEMBERED:
+                self._own_ids.popitem(last=False)
+
+    def is_agents(self, irc: Any, msgid: str) -> bool:
+        return (irc.network, msgid) in self._own_ids
+
+    def _lines(self, irc: Any, target: str, post: Post) -> list[str]:
+        route, text = post.route, post.text
+        if post.style is Style.ACTION:
+            return [f"\x01ACTION {text}\x01"]
+        channel = irc.state.channels.get(route.conversation.channel)
+        members = channel.users if channel else ()
+        seat = route.seat
+        opening = f"{route.marker} " if route.marker and post.style is Style.OPENING else ""
+        if (
+            post.style is not Style.FURTHER
+            and route.nick_prefix
+            and seat
+            and seat.nick in members
+            and self._roster.holds_nick(irc, seat)
+        ):
+            opening += f"{seat.nick}: "
+        # To another bot, a line that starts with its nick is a command.
+        first_word = ircutils.stripFormatting(text).strip().partition(" ")[0].rstrip(":,;")
+        if not opening and post.style is not Style.NOTICE and first_word in members:
+            opening = GUTTER
+        text, width = opening + text, line_width(irc, target)
+        if size(text) <= width:
+            return [text]
+        head = bite(text, width)
+        return [head, inert(text[len(head) :], route.command_chars)]
+
+
+def _message(command: str, *args: str, tags: dict[str, str]) -> Any:
+    return ircmsgs.IrcMsg(command=command, args=args, server_tags=dict(tags))

@@ -1,0 +1,1 @@
+"""Where models come from, what they can do, and how they fail."""

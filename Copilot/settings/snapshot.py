@@ -1,0 +1,168 @@
+"""Reads the registry into the frozen settings of one request."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from supybot import conf
+
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.request import Person
+from ..core.settings import (
+    Access,
+    Alerting,
+    Limits,
+    Permissions,
+    Rule,
+    Rules,
+    RuntimeAddress,
+    Settings,
+    Webhook,
+)
+from ..providers import presets
+from . import values
+from .values import reveal, value
+
+
+def approvers(network: str, channel: str) -> frozenset[str]:
+    return frozenset(name.lower() for name in value("approvers", network, channel))
+
+
+def allow(network: str, channel: str) -> str:
+    chosen = str(value("allow", network, channel))
+    if chosen != "auto":
+        return chosen
+    equipped = value("workspace", network, channel) or value("mcpServers", network, channel)
+    return "approvers" if equipped else "everyone"
+
+
+def limits(network: str, channel: str) -> Limits:
+    def limit(name: str) -> int:
+        return int(value(f"limits.{name}", network, channel))
+
+    return Limits(
+        per_minute=limit("perMinute"),
+        person_tokens=limit("personDailyTokens"),
+        conversation_tokens=limit("dailyTokens"),
+        total_tokens=limit("totalDailyTokens"),
+        steps=limit("steps"),
+        seconds=limit("seconds"),
+        silence=limit("silence"),
+        queue=limit("queue"),
+        concurrent=limit("concurrent"),
+    )
+
+
+def page_url() -> str:
+    public = conf.supybot.servers.http.publicUrl()
+    return f"{public.rstrip('/')}/copilot/" if public and value("pages") else ""
+
+
+def alerting(network: str, channel: str, log: Log) -> Alerting:
+    get = partial(value, network=network, channel=channel)
+    try:
+        url = reveal("webhook.url", network, channel)
+    except Trouble as trouble:
+        log.warning(str(trouble))
+        url = ""
+    log.hide(url)
+    webhook = Webhook(url, get("webhook.format")) if url else None
+    return Alerting(get("alertChannel"), webhook, frozenset(get("webhook.events")))
+
+
+def settings(network: str, channel: str, person: Person, log: Log) -> Settings:
+    get = partial(value, network=network, channel=channel)
+    allowed = allow(network, channel) if channel else "approvers"
+    equipped = bool(channel) or "approvers" in person.standing
+    workspace = get("workspace") if equipped else ""
+    permissions = _permissions(network, channel, person, allowed)
+    rules = Rules(*(get(f"supervisor.{name}") for name in ("interval", "window", "corrections")))
+    return Settings(
+        approvers=approvers(network, channel),
+        # Ops can set a channel's, and under `full` only approvers may instruct the model.
+        system_prompt=value("systemPrompt", network, "" if permissions.full else channel),
+        backlog_lines=get("backlogLines"),
+        compact_at=get("compactAt"),
+        workspace=workspace,
+        private_paths=values.private_paths() if workspace else (),
+        mcp_file=get("mcpServers") if equipped else "",
+        sandbox=get("sandbox"),
+        permissions=permissions,
+        commands=frozenset(name.lower() for name in get("tools.commands")),
+        joinable=frozenset(get("tools.joinable")),
+        allow_hosts=frozenset(get("web.allowHosts")),
+        limits=limits(network, channel),
+        supervision=rules if get("supervisor.enabled") else None,
+        supervisor_model=get("supervisor.model"),
+        alerting=alerting(network, channel, log),
+        page_url=page_url(),
+    )
+
+
+def _permissions(network: str, channel: str, person: Person, allowed: str) -> Permissions:
+    def rule(name: str) -> Rule:
+        chosen: Rule = value(f"permissions.{name}", network, channel)
+        # A trigger or an alias may speak for an approver in words that a stranger chose.
+        borrowed = not person.typed and allowed != "everyone"
+        return "ask" if borrowed and chosen == "allow" else chosen
+
+    wanted = value("permissions", network, channel) == "full"
+    full = wanted and allowed == "approvers" and person.approver
+    withheld = wanted and not full
+    return Permissions(rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld)
+
+
+def runtime(network: str, channel: str, log: Log) -> RuntimeAddress:
+    url = values.runtime_host(network, channel)
+    token = _bound_secret("runtime.token", network, channel, values.runtime_host) if url else ""
+    log.hide(token)
+    home = value("runtime.home")
+    return RuntimeAddress(
+        path=value("runtime.path") or os.environ.get("COPILOT_CLI_PATH", ""),
+        home=str(Path(home).expanduser().absolute()) if home else "",
+        url=url,
+        token=token,
+    )
+
+
+def access(network: str, channel: str, log: Log) -> Access:
+    """Raises Trouble if the settings cannot lead to a model."""
+    get = partial(value, network=network, channel=channel)
+    own = partial(values.provider_value, network=network, channel=channel)
+    name = get("provider")
+    key = ""
+    if own("apiKey") and values.provider_host(network, channel):
+        key = _bound_secret("provider.apiKey", network, channel, values.provider_host)
+    provider = presets.resolve(
+        presets.ProviderSettings(
+            name,
+            own("baseUrl") or "",
+            key,
+            own("wireApi") or "",
+            own("apiVersion") or "",
+            own("contextTokens") or 0,
+        ),
+        os.environ,
+    )
+    token = source = ""
+    if provider is None:
+        token, source = presets.github_token(reveal("githubToken", network, channel), os.environ)
+    log.hide(token, *(provider.secrets if provider else ()))
+    model = get("model") or (provider.model if provider else "")
+    address = runtime(network, channel, log)
+    return Access(address, provider, model, get("reasoningEffort"), token, source)
+
+
+def _bound_secret(name: str, network: str, channel: str, host: values.Destination) -> str:
+    secret = reveal(name, network, channel, host)
+    if not secret and value(name, network, channel):
+        raise Trouble(
+            _(
+                "plugins.Copilot.%s was set for another host, so I won't send it to this one. "
+                'The owner can set it again here, or to "" if this host needs none.'
+            )
+            % name
+        )
+    return secret

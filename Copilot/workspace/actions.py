@@ -1,0 +1,161 @@
+"""Works out what a call to one of the runtime's own tools would do.
+
+Paths are resolved here and handed on resolved, so that the tool opens what was judged. What
+cannot be judged is Trouble, worded for the model.
+"""
+
+import difflib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ..core.action import Action, Kind
+from ..core.errors import Trouble
+from ..core.i18n import _
+from .paths import SECRETS, SOURCE_SUFFIXES, inside, is_secret, runs_later
+
+_PATCHED_FILE = re.compile(
+    r"^\s*\*\*\*\s*(?:\w+ File|Move to)\s*:(.*)$", re.MULTILINE | re.IGNORECASE
+)
+_IN_ANY_CASE = [re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", name) for name in SECRETS]
+_NOT_SECRETS = "!{" + ",".join(f"**/{name},**/{name}/**" for name in _IN_ANY_CASE) + "}"
+_LARGEST_DIFFED = 200_000
+
+
+def describe(tool: str, arguments: Any, workspace: Path) -> Action:
+    if tool == "apply_patch":
+        return _patch(arguments, workspace)
+    if not isinstance(arguments, dict):
+        raise Trouble("The arguments must be an object.")
+    match tool:
+        case "view":
+            return _view(arguments, workspace)
+        case "grep" | "rg" | "glob":
+            return _search(tool, arguments, workspace)
+        case "create" | "edit":
+            return _write(tool, arguments, workspace)
+        case "bash":
+            return _shell(arguments)
+        case "read_bash" | "stop_bash":
+            return Action(Kind.FREE)
+        case "task":
+            # A subagent's own calls are judged in their turn. It may not outlive the task, or
+            # pick a dearer model.
+            kept = ("description", "prompt", "agent_type", "name")
+            return Action(
+                Kind.FREE, arguments={key: arguments[key] for key in kept if key in arguments}
+            )
+    raise Trouble("There is no such tool.")
+
+
+def describe_mcp(tool: str, arguments: Any) -> Action:
+    call = f"{tool} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
+    detail = f"{tool} {json.dumps(arguments, ensure_ascii=False, indent=2)}"
+    return Action(Kind.MCP, _("call %s") % call, detail, like=f"mcp {call}")
+
+
+def _text(arguments: dict[str, Any], key: str) -> str:
+    text = arguments.get(key, "")
+    if not isinstance(text, str):
+        raise Trouble(f"{key} must be a string.")
+    return text
+
+
+def _locate(workspace: Path, names: list[Any]) -> tuple[list[Path], bool]:
+    """The real paths relative to the workspace, and whether one is a secret's by either name."""
+    paths = [inside(workspace, name).relative_to(workspace) for name in names]
+    return paths, any(map(is_secret, [*paths, *(Path(Path(name).name) for name in names)]))
+
+
+def _view(arguments: dict[str, Any], workspace: Path) -> Action:
+    (path,), secret = _locate(workspace, [arguments.get("path")])
+    summary = _("read %s") % path
+    resolved = arguments | {"path": str(workspace / path)}
+    return Action(Kind.READ, summary, summary, "" if secret else "read", secret, arguments=resolved)
+
+
+def _search(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
+    given = arguments.get("paths") or arguments.get("path") or "."
+    paths, secret = _locate(workspace, given if isinstance(given, list) else [given])
+    pattern = _text(arguments, "pattern")
+    resolved = {key: value for key, value in arguments.items() if key != "path"}
+    resolved["paths"] = [str(workspace / path) for path in paths]
+    if tool == "glob":
+        if (
+            ".." in pattern
+            or pattern.startswith("~")
+            or (pattern.startswith("/") and not Path(pattern).is_relative_to(workspace))
+        ):
+            raise Trouble("That pattern leads out of the workspace.")
+        secret = False
+    elif not secret and not _only_source(_text(arguments, "glob")):
+        # The tool takes one glob. So one that could match a secret gives way to one that cannot.
+        resolved["glob"] = _NOT_SECRETS
+    summary = _("search %s for %s") % (", ".join(map(str, paths)), pattern)
+    return Action(Kind.READ, summary, summary, "" if secret else "read", secret, arguments=resolved)
+
+
+def _only_source(glob: str) -> bool:
+    found = re.fullmatch(r"[\w*/.-]*\.(?:(\w+)|\{([\w,]+)\})", glob)
+    return bool(found and SOURCE_SUFFIXES.issuperset((found[1] or found[2]).split(",")))
+
+
+def _write(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
+    paths, secret = _locate(workspace, [arguments.get("path")])
+    path = workspace / paths[0]
+    if tool == "create":
+        old, new = "", _text(arguments, "file_text")
+    else:
+        old, new = _text(arguments, "old_str"), _text(arguments, "new_str")
+        # With the lines around it, an approver can see where the change lands.
+        if not secret and path.is_file() and path.stat().st_size < _LARGEST_DIFFED:
+            whole = path.read_text(errors="replace")
+            if old and whole.count(old) == 1:
+                old, new = whole, whole.replace(old, new)
+    lines = difflib.unified_diff(_lines(old), _lines(new), n=2, lineterm="")
+    rows = list(lines)[2:]
+    diff = "\n".join(rows)
+    verb = _("create %s") if tool == "create" else _("edit %s")
+    return _change(verb, paths, rows, diff, secret, arguments | {"path": str(path)})
+
+
+def _lines(text: str) -> list[str]:
+    # Not splitlines, which would hide a carriage return or a form feed from the approver.
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def _patch(arguments: Any, workspace: Path) -> Action:
+    patch = arguments
+    if isinstance(arguments, dict) and len(arguments) == 1:
+        (patch,) = arguments.values()
+    names = (
+        [name.strip() for name in _PATCHED_FILE.findall(patch)] if isinstance(patch, str) else []
+    )
+    # The patch is passed on as it is, so its paths must mean the same to any reader.
+    if not names or any(
+        ".." in Path(name).parts or re.search(r"""[\\$"'%]|://""", name) or not name.isprintable()
+        for name in names
+    ):
+        raise Trouble("A patch must name its files by plain paths in the workspace.")
+    paths, secret = _locate(workspace, names)
+    verb = _("patch or delete %s") if "*** Delete File" in patch else _("patch %s")
+    return _change(verb, paths, _lines(patch), patch, secret, None)
+
+
+def _change(
+    verb: str, paths: list[Path], rows: list[str], diff: str, secret: bool, arguments: Any
+) -> Action:
+    files = tuple(dict.fromkeys(map(str, paths)))
+    added, removed = (sum(row.startswith(sign) for row in rows) for sign in "+-")
+    later = any(map(runs_later, paths))
+    summary = f"{verb % ', '.join(files)} (+{added} -{removed})"
+    like = "" if secret or later else "write"
+    return Action(Kind.WRITE, summary, diff, like, secret, later, files, arguments)
+
+
+def _shell(arguments: dict[str, Any]) -> Action:
+    command = _text(arguments, "command")
+    if arguments.get("detach"):
+        raise Trouble("A command may not be detached: nothing outlives the task.")
+    return Action(Kind.SHELL, _("run: %s") % command, command, like=f"shell {command}")

@@ -1,0 +1,233 @@
+import json
+
+import pytest
+from limnoria_copilot.core.errors import Trouble
+from limnoria_copilot.providers import provider_json
+from limnoria_copilot.providers.presets import (
+    NAMES,
+    VARIABLE,
+    ProviderSettings,
+    check_url,
+    destination,
+    github_token,
+    resolve,
+)
+
+KEY = "sk-s3cret-0123"
+GOOGLE = "https://generativelanguage.googleapis.com"
+AZURE = "https://me.openai.azure.com"
+BEDROCK = "https://bedrock-runtime.eu-west-1.amazonaws.com"
+
+
+def provider(name, url="", **settings):
+    return resolve(ProviderSettings(name, url, **{"api_key": KEY} | settings), {})
+
+
+def from_variable(value, **settings):
+    text = value if isinstance(value, str) else json.dumps(value)
+    return resolve(ProviderSettings("auto", **settings), {VARIABLE: text})
+
+
+def trouble(function, *args, **kwargs):
+    with pytest.raises(Trouble) as caught:
+        function(*args, **kwargs)
+    assert "s3cret" not in str(caught.value) + caught.value.detail
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "pasted", "base_url", "wire"),
+    [
+        ("openai", "", "https://api.openai.com/v1", "responses"),
+        ("openai", "API.openai.com", "https://api.openai.com/v1", "responses"),
+        ("openai", "api.openai.com/v1/chat/completions", "https://api.openai.com/v1", None),
+        ("openai", "https://gw.example/", "https://gw.example/v1", None),
+        ("anthropic", "", "https://api.anthropic.com", "anthropic"),
+        ("anthropic", "api.anthropic.com/v1/", "https://api.anthropic.com", "anthropic"),
+        ("anthropic", "https://gw.example/a/v1/messages", "https://gw.example/a", "anthropic"),
+        ("azure", f"{AZURE}/", AZURE, None),
+        ("azure", f"{AZURE}/openai/v1/", AZURE, None),
+        ("azure", f"{AZURE}/api/projects/mine", AZURE, None),
+        ("azure", f"{AZURE}/models/chat/completions?api-version=2024-05-01", AZURE, None),
+        ("azure", f"{AZURE}/openai/responses?api-version=2025-04-01", AZURE, "responses"),
+        ("azure", f"{AZURE}/anthropic/v1/messages", f"{AZURE}/anthropic", "anthropic"),
+        ("bedrock", "", "https://bedrock-mantle.us-east-1.api.aws/v1", None),
+        ("bedrock", BEDROCK, f"{BEDROCK}/openai/v1", None),
+        ("bedrock", f"{BEDROCK}/anthropic", f"{BEDROCK}/anthropic", "anthropic"),
+        ("google", "", f"{GOOGLE}/v1beta/openai", None),
+        ("google", f"{GOOGLE}/v1beta/openai/", f"{GOOGLE}/v1beta/openai", None),
+        ("google", f"{GOOGLE}/v1beta/models/g:generateContent", f"{GOOGLE}/v1beta/openai", None),
+        ("xai", "", "https://api.x.ai/v1", None),
+        ("ollama", "", "http://localhost:11434/v1", None),
+        ("ollama", "gpu:11434/api/chat", "http://gpu:11434/v1", None),
+        ("custom", " <192.168.1.9:8000> ", "http://192.168.1.9:8000/v1", None),
+        ("custom", "[::1]:8000/v1/models", "http://[::1]:8000/v1", None),
+        ("custom", '"https://x.example/api"', "https://x.example/api/v1", None),
+        ("custom", "“x.example/v1/responses/”", "https://x.example/v1", "responses"),
+        ("custom", "https://x.example/inference", "https://x.example/inference", None),
+        ("custom", "https://x.example/chat/completions", "https://x.example", None),
+    ],
+)
+def test_urls_are_taken_as_pasted(name, pasted, base_url, wire):
+    check_url(pasted)
+    resolved = provider(name, pasted)
+    expected = {"type": "azure" if name == "azure" else "openai", "wire_api": wire or "completions"}
+    if wire == "anthropic":
+        expected = {"type": "anthropic"}
+    assert resolved.config() == expected | {"base_url": base_url, "api_key": KEY}
+    assert resolved.host == destination(name, pasted)
+
+
+def test_an_azure_deployment_url_gives_the_version_and_the_model():
+    url = f"{AZURE}/openai/deployments/mine/chat/completions?api-version=2024-10-21"
+    azure = provider("azure", url)
+    assert (azure.model, azure.config()["azure"]) == ("mine", {"api_version": "2024-10-21"})
+    assert provider("azure", url, api_version="v").config()["azure"] == {"api_version": "v"}
+
+
+def test_settings_override_the_preset():
+    config = provider("openai", wire_api="completions", context_tokens=8000).config()
+    assert (config["wire_api"], config["max_prompt_tokens"]) == ("completions", 8000)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        KEY,
+        "ftp://x.example",
+        "https://",
+        "https://x.example:port",
+        "https://x .example",
+        "https://x.example\\y.example",
+        "https://[::1",
+        "https://{region}.example",
+        "https://me:s3cret@x.example",
+        "https://x.example/v1?key=s3cret",
+    ],
+)
+def test_a_bad_url_is_refused_and_has_no_destination(text):
+    assert "plugins.Copilot.provider.baseUrl" in trouble(check_url, text)
+    assert "plugins.Copilot.provider.baseUrl" in trouble(provider, "openai", text)
+    assert destination("openai", text) == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "named"),
+    [
+        *((n, {"api_key": " "}, ".apiKey") for n in ("openai", "anthropic", "bedrock", "google")),
+        ("xai", {"api_key": "s3cret\u200b"}, ".apiKey"),
+        ("azure", {}, ".baseUrl"),
+        ("custom", {}, ".baseUrl"),
+        ("openai", {"wire_api": "chat"}, ".wireApi"),
+        ("opneai", {}, " must be one of"),
+    ],
+)
+def test_a_missing_or_wrong_setting_is_named(name, settings, named):
+    assert f"plugins.Copilot.provider{named}" in trouble(provider, name, **settings)
+
+
+def test_local_providers_need_no_key():
+    assert provider("ollama", api_key="").secrets == ()
+    assert "api_key" not in provider("custom", "localhost:1", api_key="").config()
+
+
+def test_providers_compare_by_value_and_hide_their_key():
+    one = provider("xai")
+    one.config().clear()
+    assert {one} == {provider("xai", "api.x.ai/", api_key=f'"{KEY}"\n')}
+    assert one != provider("xai", api_key="other")
+    assert one.secrets == (KEY,)
+    assert KEY not in repr(one) + repr(ProviderSettings("xai", api_key=KEY))
+
+
+def test_destinations():
+    assert {name: destination(name, "") for name in NAMES} == {
+        "auto": "",
+        "github": "",
+        "openai": "api.openai.com:443",
+        "anthropic": "api.anthropic.com:443",
+        "azure": "",
+        "bedrock": "bedrock-mantle.us-east-1.api.aws:443",
+        "google": "generativelanguage.googleapis.com:443",
+        "xai": "api.x.ai:443",
+        "ollama": "localhost:11434",
+        "custom": "",
+    }
+    assert destination("openai", "http://api.openai.com") == "api.openai.com:80"
+    assert destination("auto", "https://x.example") == ""
+
+
+def test_only_auto_reads_the_variable():
+    assert from_variable(" ") is None
+    assert resolve(ProviderSettings("github"), {VARIABLE: "{"}) is None
+    assert resolve(ProviderSettings("ollama"), {VARIABLE: "{"}).name == "ollama"
+
+
+def test_the_variable_takes_either_case_and_never_the_key_setting():
+    snake = {
+        "type": "azure",
+        "base_url": AZURE,
+        "azure": {"api_version": "v"},
+        "model_id": "mine",
+        "headers": {"myHeader": "Bearer long-token"},
+    }
+    camel = {
+        "type": "azure",
+        "baseUrl": AZURE,
+        "azure": {"apiVersion": "v"},
+        "modelId": "mine",
+        "headers": snake["headers"],
+        "apiKey": None,
+    }
+    resolved = from_variable(camel, api_key=KEY, base_url="https://x.example")
+    assert resolved == from_variable(snake)
+    assert resolved.config() == snake
+    assert (resolved.model, resolved.secrets) == ("mine", ("long-token",))
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ('{"apiKey": s3cret}', "character 12"),
+        ('"s3cret"', "not a JSON object"),
+        ({"apiKey": KEY}, "needs a baseUrl"),
+        ({"baseUrl": "https://me:s3cret@x.example"}, "password"),
+        ({"baseUrl": AZURE, "base_url": AZURE}, "twice"),
+        ({"baseUrl": AZURE, "apiKye": KEY}, "field apiKye is unknown"),
+        ({"baseUrl": AZURE, KEY: ""}, "field 2 is unknown"),
+        ({"baseUrl": AZURE, "azure": {"version": "v"}}, "field version is unknown"),
+        ({"baseUrl": AZURE, "type": KEY}, "type must be one of"),
+        ({"baseUrl": AZURE, "maxPromptTokens": True}, "wrong type"),
+        ({"baseUrl": AZURE, "headers": {"a": [KEY]}}, "wrong type"),
+    ],
+)
+def test_a_malformed_variable_is_an_error_not_a_fallback(value, cause):
+    message = trouble(from_variable, value)
+    assert VARIABLE in message
+    assert cause in message
+
+
+def test_the_variable_takes_every_field_that_the_sdk_can_serialise():
+    from copilot.session import ProviderConfig
+
+    assert ProviderConfig.__annotations__.keys() - {"bearer_token_provider"} == {
+        *provider_json._FIELDS
+    }
+
+
+def test_github_tokens_are_tried_in_order():
+    environ = {"COPILOT_GITHUB_TOKEN": "gho_1", "GH_TOKEN": "ghu_2", "GITHUB_TOKEN": "ghs_3"}
+    assert github_token("github_pat_0\n", environ) == (
+        "github_pat_0",
+        "plugins.Copilot.githubToken",
+    )
+    for name, token in list(environ.items()):
+        assert github_token("", environ) == (token, name)
+        environ[name] = ""
+    assert github_token("", environ) == ("", "")
+
+
+@pytest.mark.parametrize("token", ["ghp_s3cret", "ghr_s3cret", "0a" * 20])
+def test_a_classic_token_gets_the_right_type_named(token):
+    message = trouble(github_token, "", {"GH_TOKEN": token, "GITHUB_TOKEN": "gho_1"})
+    assert all(words in message for words in ("GH_TOKEN", "fine-grained", "Copilot Requests"))
