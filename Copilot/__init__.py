@@ -8,9 +8,9 @@ from supybot import world
 # Limnoria looks for a plugin's translations under its name, which an installed one lacks.
 sys.modules["Copilot"] = sys.modules[__name__]
 
-from . import config, plugin  # noqa: E402
+from . import config, core, plugin  # noqa: E402
 
-__version__ = "0.1.0"
+__version__ = core.VERSION
 __author__ = supybot.authors.unknown
 __contributors__: dict[object, list[str]] = {}
 

@@ -6,7 +6,8 @@ from typing import Any
 from supybot import conf, registry
 from supybot.registry import Boolean, NonNegativeInteger, PositiveInteger, String
 
-from .alerts.events import FORMATS, Event
+from .alerts.events import FORMATS
+from .core.alert import Event
 from .core.i18n import _
 from .core.settings import EFFORTS
 from .providers import presets
@@ -62,6 +63,7 @@ def _secret(
 
 
 Rule = choice("allow", "ask", "deny")
+Trait = choice("auto", "True", "False")
 
 # fmt: off
 _add("enabled", Boolean(False, _(
@@ -90,7 +92,8 @@ _add("directMessages", choice("nobody", "registered", "members", "everyone")("me
     """Who may ask in private. 'members' are those of an enabled channel, and the bot's
     admins.""")))
 _add("model", String("", _(
-    """The model to use. Empty leaves it to GitHub; any other provider needs one.""")))
+    """The model to use. On GitHub, empty picks a cheap one for chat and GitHub's default for
+    coding. Any other provider needs one.""")))
 _add("reasoningEffort", choice("", *EFFORTS)("", _(
     """How hard the model thinks. Empty leaves it to the model.""")))
 _add("models", Names([], _(
@@ -111,7 +114,24 @@ _add("provider.wireApi", choice("", "completions", "responses")("", _(
 _add("provider.apiVersion", String("", _(
     """Azure's api-version, for an endpoint that needs one.""")))
 _add("provider.contextTokens", NonNegativeInteger(0, _(
-    """The most tokens that the model takes in a request. 0 assumes 128,000.""")))
+    """The most tokens that the model takes in a request. 0 asks the server, and assumes 128,000
+    if it does not say.""")))
+_add("provider.tools", Trait("auto", _(
+    """Whether the model is given tools. 'auto' finds out.""")))
+_add("provider.vision", Trait("auto", _(
+    """Whether the model is given images. 'auto' finds out.""")))
+_add("provider.opensInReasoning", Trait("auto", _(
+    """Whether the model's text opens with reasoning of which only the end is marked. 'auto' finds
+    out, by holding its first answer until that is complete.""")))
+_add("fallback.model", String("", _(
+    """The model that answers while the first is down, rate-limited or out of quota.""")))
+_add("fallback.provider", choice("", *presets.NAMES[1:])("", _(
+    """Where that model comes from. Empty is the same provider as the first.""")))
+_add("fallback.baseUrl", checked(presets.check_url)("", _(
+    """That provider's endpoint. Empty is the provider's own."""), private=True))
+_secret("fallback.apiKey", kinds.check_token, _(
+    """That provider's API key, stored encrypted. Set it after the provider and URL."""),
+    values.fallback_host)
 _secret("githubToken", kinds.check_github_token, _(
     """A fine-grained GitHub token with the Copilot Requests permission, stored encrypted. If it
     is empty: COPILOT_GITHUB_TOKEN, GH_TOKEN, GITHUB_TOKEN, then the signed-in user."""))
@@ -175,8 +195,8 @@ _add("limits.concurrent", PositiveInteger(32, _("""Tasks that may run at once.""
 _add("supervisor.enabled", Boolean(True, _(
     """Whether a supervisor corrects and stops tasks that go in circles.""")))
 _add("supervisor.model", String("", _(
-    """The model that judges, from the conversation's provider. Empty is gpt-4.1 if that is GitHub
-    and lists it, else the conversation's model.""")))
+    """The model that judges, from the conversation's provider. Empty is a cheap one if that is
+    GitHub, else the conversation's model.""")))
 _add("supervisor.interval", PositiveInteger(5, _("""Model replies between two judgements.""")))
 _add("supervisor.window", PositiveInteger(20, _("""How many of the last replies are judged.""")))
 _add("supervisor.corrections", NonNegativeInteger(2, _(

@@ -36,7 +36,7 @@ class Copilot(callbacks.Plugin):
 
     def __init__(self, irc: Any) -> None:
         super().__init__(irc)
-        self._parts = self.copilot.parts = parts = Parts(self)
+        self._parts = parts = Parts(self)
         parts.review()
         self._review = f"Copilot {id(self)}"
         schedule.addPeriodicEvent(parts.review, _REVIEW_SECONDS, self._review, now=False)
@@ -136,6 +136,8 @@ _live: list[Copilot] = []
 
 def reload() -> None:
     """Owner calls this first on a reload. Limnoria would otherwise keep the old modules."""
+    for plugin in _live:
+        plugin._parts.runner.stop_importing()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
     for plugin in _live:

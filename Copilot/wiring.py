@@ -6,24 +6,23 @@ from typing import TYPE_CHECKING, Any
 from supybot import world
 
 from .agent.runner import Runner
-from .agent.services import Services
 from .alerts.notifier import Notifier
 from .core.log import Log
 from .core.status import Board
 from .intake.backlog import Backlogs
-from .intake.botcommands import BotCommands
+from .intake.botcommands import Adapter, BotCommands
 from .intake.intake import Intake
 from .intake.listener import Listener
 from .intake.recovery import report_unfinished
 from .intake.switch import Switch
-from .intake.view import View
+from .intake.view import IrcView
 from .irc.mainthread import MainThread
 from .irc.roster import Roster
 from .irc.routes import is_connected
 from .output.alerter import Alerter
 from .output.indicator import Indicator
 from .output.outbox import Outbox
-from .output.output import Bridge
+from .output.output import IrcOutput
 from .output.pager import Pager
 from .output.wire import Wire
 from .settings import values
@@ -45,33 +44,38 @@ class Parts:
         self.outbox = Outbox(self.main, self.roster, wire)
         self.pager = Pager(self.outbox)
         self._notifier = Notifier(plugin.log)
-        alerter = Alerter(self.outbox, self._notifier)
-        self.runner = Runner(lambda: services)
+        output = IrcOutput(self.main, self.outbox, self.pager, Alerter(self.outbox, self._notifier))
+        self.runner = Runner(output, log, lambda: agent_parts)
         self.intake = Intake(
-            plugin,
-            log,
-            store,
-            self.board,
-            self.roster,
-            self.backlogs,
-            self.outbox,
-            alerter,
-            self.runner,
+            plugin, log, store, self.board, self.roster, self.backlogs, output, self.runner
         )
         self.switch = Switch(
             self.backlogs, self.outbox, self.pager, self.runner, self.main, store.announcements
         )
-        self.listener = Listener(self.intake, self.pager, wire)
-        services = Services(
-            log=log,
-            directory=values.data_directory(),
-            store=store,
+        self.listener = Listener(self.intake, self.outbox, self.pager, wire)
+        agent_parts = {
+            "directory": values.data_directory(),
+            "store": store,
+            "board": self.board,
+            "view": IrcView(self.main, self.intake),
+            "commands": Adapter(self.main, BotCommands(store.optouts)),
+            "probe_webhook": self._notifier.probe,
+        }
+        plugin.copilot._connect(
+            main=self.main,
+            intake=self.intake,
+            backlogs=self.backlogs,
+            switch=self.switch,
+            runner=self.runner,
             board=self.board,
-            notifier=self._notifier,
-            bridge=Bridge(self.main, self.outbox, self.pager, self.intake),
-            view=View(self.intake),
-            commands=BotCommands(store.optouts),
+            store=store,
+            outbox=self.outbox,
+            pager=self.pager,
+            log=log,
         )
+        store.eraser.register(lambda each: self.main.call(self.backlogs.erase, each))
+        if store.conversations.doomed():
+            self.main.call(self.runner.start)
         self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
             conversation, time.monotonic()
         )
@@ -84,6 +88,7 @@ class Parts:
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""
         self.switch.review()
+        self.store.prune()
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)

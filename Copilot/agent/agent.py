@@ -1,28 +1,30 @@
-"""The agent's event loop, and the conversations on it."""
+"""What the main thread can have the agent do."""
 
 import asyncio
-import contextlib
-import inspect
-import logging
-import time
 from collections import OrderedDict
-from collections.abc import Awaitable, Callable
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
-from queue import SimpleQueue
-from typing import Any
+from pathlib import Path
 
+from ..core.background import Background
+from ..core.clock import Clock
+from ..core.errors import Trouble
 from ..core.i18n import _
-from ..core.request import ConversationId, Person, Request, Route
-from ..core.settings import RuntimeAddress
+from ..core.log import Log
+from ..core.protocols import Commands, Output, View
+from ..core.request import ConversationId, Person, Request, Route, ThreadId
+from ..core.settings import RuntimeAddress, Webhook
+from ..core.status import Board, Decision
 from ..runtime import signin
-from ..runtime.connection import capture_sdk_log
-from . import models
-from .conversation import Conversation
+from ..runtime.pool import Runtimes
+from ..store.state import Store
+from ..supervision.supervisor import Supervisor
+from .assembly import Assembly
 from .doctor import Doctor
-from .runner import Order
-from .services import Services
-from .shared import Shared
+from .listing import Listing
+from .models import Models
+from .sweeper import Sweeper
+from .thread import Thread
 
 IDLE_SECONDS = 600.0
 # Each connected session costs the runtime a thread, four descriptors and some memory.
@@ -32,149 +34,184 @@ _CLOSING_SECONDS = 1.0
 
 
 class Agent:
-    def __init__(self, services: Services) -> None:
-        self.shared = Shared(services)
-        self._conversations: dict[ConversationId, Conversation] = {}
-        # Those that may have a session connected, least recently used first.
-        self._warm: OrderedDict[Conversation, float] = OrderedDict()
-
-    def conversation(self, place: ConversationId) -> Conversation:
-        if place not in self._conversations:
-            self._conversations[place] = Conversation(place, self.shared, self._rested)
-        return self._conversations[place]
+    def __init__(
+        self,
+        *,
+        directory: Path,
+        store: Store,
+        board: Board,
+        output: Output,
+        view: View,
+        commands: Commands,
+        probe_webhook: Callable[[Webhook], None],
+        clock: Clock,
+        log: Log,
+    ) -> None:
+        self.background = background = Background(log)
+        self._store = store
+        self._output = output
+        self._clock = clock
+        self._runtimes = runtimes = Runtimes(directory, log, background)
+        self._supervisor = Supervisor(log.logger)
+        self._sweeper = Sweeper(store.conversations, runtimes, log)
+        self._listing = Listing(runtimes, store.models, clock, log)
+        models = Models(store.models, board, clock, background)
+        self._assembly = Assembly(
+            store=store,
+            board=board,
+            output=output,
+            view=view,
+            commands=commands,
+            runtimes=runtimes,
+            models=models,
+            sweeper=self._sweeper,
+            supervisor=self._supervisor,
+            clock=clock,
+            background=background,
+            log=log,
+        )
+        self._doctor = partial(
+            Doctor,
+            rehearse=self._assembly.rehearse,
+            runtimes=runtimes,
+            models=models,
+            listing=self._listing,
+            probe_webhook=probe_webhook,
+            log=log,
+        )
+        self._threads: dict[ThreadId, Thread] = {}
+        # Those that have a session connected, least recently used first.
+        self._warm: OrderedDict[Thread, float] = OrderedDict()
+        self._tidy()
 
     def submit(self, request: Request) -> None:
-        self.conversation(request.conversation).submit(request)
+        self._thread(request.thread).submit(request)
+
+    def resume(self, request: Request) -> None:
+        """A person has said to go on with a held task or a plan."""
+        self._thread(request.thread).resume(request)
+
+    def stop(self, conversation: ConversationId, person: Person) -> None:
+        """Withdraws this person's requests. An op also ends the others' that are running."""
+        for thread in self._threads_of(conversation.__eq__):
+            thread.stop(
+                running=lambda request: person.op or request.belongs_to(person),
+                queued=lambda request: request.belongs_to(person),
+            )
+
+    def withdraw_opted_out(self) -> None:
+        def opted_out(request: Request) -> bool:
+            return self._store.optouts.covers(request.asker.keys)
+
+        for thread in list(self._threads.values()):
+            thread.stop(running=opted_out, queued=opted_out)
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
-        for place in filter(where, self._conversations):
-            self._conversations[place].dismiss()
+        for thread in self._threads_of(where):
+            thread.stop(running=lambda request: True, queued=lambda request: True)
 
-    def withdraw(self, person: Person) -> None:
-        """Ends all that this person has asked for."""
-        for conversation in self._conversations.values():
-            conversation.stop(replace(person, op=False))
+    def decide(self, conversation: ConversationId, id_: str, decision: Decision) -> None:
+        if not any(each.decide(id_, decision) for each in self._threads_of(conversation.__eq__)):
+            raise Trouble(_("That is no longer waiting for a decision."))
+
+    def note(self, thread: ThreadId, text: str) -> None:
+        self._thread(thread).note(text)
+
+    def compact(self, request: Request) -> None:
+        self._thread(request.thread).compact(request)
+
+    def clear(self, route: Route, runtime: RuntimeAddress, *, announce: bool = True) -> None:
+        conversation = route.conversation
+
+        async def erase() -> None:
+            self._store.eraser.erase(conversation)
+            if not await self._sweeper.sweep(runtime, conversation):
+                raise Trouble(
+                    _(
+                        "I have forgotten this conversation, but its files are not all erased yet. "
+                        "I will keep trying."
+                    )
+                )
+            if announce:
+                self._output.say(route, _("This conversation is erased."))
+
+        self._thread(ThreadId(conversation)).clear(erase, route)
 
     async def show_models(self, request: Request, configured: list[str]) -> None:
-        await models.show(self.shared, request, configured)
+        self._output.tell(request.route, await self._listing.lines(request.access, configured))
 
     async def choose_model(
         self, request: Request, name: str, switch: Callable[[str], None]
     ) -> None:
-        await models.choose(self.shared, request, name, switch)
+        switch(await self._listing.spelling(request.access, name))
 
-    async def examine(self, request: Request, route: Route, failures: int) -> None:
-        await Doctor(self.shared, request, route).examine(failures)
+    async def examine(self, request: Request, failures: int) -> None:
+        await self._doctor(request, partial(self._output.say, request.route)).examine(failures)
 
     async def login(self, address: RuntimeAddress, route: Route, caveat: str) -> None:
-        say = partial(self.shared.bridge.say, route)
+        say = partial(self._output.say, route)
         user = await signin.login(
-            await self.shared.runtimes.get(address, say),
+            await self._runtimes.get(address, say),
             lambda code, url: say(_("Open %s and enter the code %s") % (url, code)),
         )
         self._cool_all()
         say(f"{_('Signed in to GitHub as %s.') % user} {caveat}")
 
     async def logout(self, address: RuntimeAddress, route: Route) -> None:
-        was_in = await signin.logout(await self.shared.runtimes.get(address))
+        was_in = await signin.logout(await self._runtimes.get(address))
         self._cool_all()
-        self.shared.bridge.say(
+        self._output.say(
             route, _("Signed out of GitHub.") if was_in else _("Nobody was signed in.")
         )
 
-    def _cool_all(self) -> None:
-        """So that each conversation's next request takes up a change of sign-in."""
-        for conversation in self._conversations.values():
-            conversation.cool()
-
-    def run(self, order: Order) -> None:
-        job, route = order
-        try:
-            work = job(self)
-        except Exception as error:
-            self._report(error, route)
-        else:
-            if inspect.isawaitable(work):
-                self.shared.jobs.start(self._finish(work, route))
-
-    async def _finish(self, work: Awaitable[None], route: Route | None) -> None:
-        try:
-            await work
-        except Exception as error:
-            self._report(error, route)
-
-    def _report(self, error: Exception, route: Route | None) -> None:
-        line = self.shared.services.explain(error)
-        if route:
-            self.shared.bridge.say(route, line)
-
-    def _rested(self, conversation: Conversation, *, warm: bool) -> None:
-        self._warm.pop(conversation, None)
-        if warm:
-            self._warm[conversation] = time.monotonic()
-            while len(self._warm) > MOST_SESSIONS:
-                self._warm.popitem(last=False)[0].cool()
-        # A channel's is kept: it knows which lines the model has seen, and any plan that waits.
-        elif not (conversation.place.channel or conversation.plan):
-            self._conversations.pop(conversation.place, None)
-
-    async def tidy(self) -> None:
-        while True:
-            self.shared.store.prune()
-            await asyncio.sleep(TIDY_SECONDS)
-            for conversation, used in list(self._warm.items()):
-                if time.monotonic() - used > IDLE_SECONDS:
-                    del self._warm[conversation]
-                    conversation.cool()
-            await self.shared.runtimes.retire_unused(IDLE_SECONDS)
-
     async def close(self, concluded: Callable[[], None]) -> None:
-        workers = [worker for each in self._conversations.values() if (worker := each.close())]
-        # One turn of the loop lets each worker say how its task ended.
-        await asyncio.sleep(0)
+        self._next_tidy.cancel()
+        workers = [worker for each in list(self._threads.values()) if (worker := each.close())]
+        # Two turns of the loop let each task start, if it has not, and say how it ended.
+        for _turn in range(2):
+            await asyncio.sleep(0)
         concluded()
         if workers:
             await asyncio.wait(workers, timeout=_CLOSING_SECONDS)
-        self.shared.supervisor.close()
-        await self.shared.runtimes.close()
+        self._supervisor.close()
+        await self._runtimes.close()
 
+    def _thread(self, id_: ThreadId) -> Thread:
+        if id_ not in self._threads:
+            self._threads[id_] = self._assembly.thread(
+                id_,
+                rested=partial(self._rested, id_),
+                erase=lambda request: self.clear(
+                    request.route, request.access.runtime, announce=False
+                ),
+            )
+        return self._threads[id_]
 
-def serve(
-    services: Services,
-    orders: SimpleQueue[Order | None],
-    set_wake: Callable[[Callable[[], None]], None],
-    concluded: Callable[[], None],
-) -> None:
-    """Runs orders until it meets None. `set_wake` is given the way to announce one."""
+    def _threads_of(self, where: Callable[[ConversationId], bool]) -> list[Thread]:
+        return [thread for id_, thread in self._threads.items() if where(id_.conversation)]
 
-    def log_loop_error(_loop: object, context: dict[str, Any]) -> None:
-        # Not the whole context, which quotes the arguments of a callback: people's words.
-        services.log.write(logging.WARNING, f"In the event loop: {context.get('exception')!r}")
+    def _cool_all(self) -> None:
+        """So that each thread's next request takes up a change of sign-in."""
+        for thread in list(self._threads.values()):
+            thread.cool()
 
-    async def main() -> None:
-        loop, arrived = asyncio.get_running_loop(), asyncio.Event()
-        loop.set_exception_handler(log_loop_error)
+    def _rested(self, id_: ThreadId) -> None:
+        thread = self._threads[id_]
+        self._warm.pop(thread, None)
+        if thread.connected:
+            self._warm[thread] = self._clock.time()
+            while len(self._warm) > MOST_SESSIONS:
+                self._warm.popitem(last=False)[0].cool()
+        # A channel's is kept, as it knows which lines the model has seen.
+        elif not id_.conversation.channel:
+            del self._threads[id_]
 
-        def wake() -> None:
-            with contextlib.suppress(RuntimeError):
-                loop.call_soon_threadsafe(arrived.set)
-
-        set_wake(wake)
-        agent = Agent(services)
-        agent.shared.jobs.start(agent.tidy())
-        while True:
-            while not orders.empty():
-                if (order := orders.get()) is None:
-                    await agent.close(concluded)
-                    return
-                agent.run(order)
-            await arrived.wait()
-            arrived.clear()
-
-    release_log = capture_sdk_log(services.log)
-    try:
-        asyncio.run(main())
-    except Exception as error:
-        services.log.bug(error)
-    finally:
-        release_log()
+    def _tidy(self) -> None:
+        now = self._clock.time()
+        self._next_tidy = self._clock.call_at(now + TIDY_SECONDS, self._tidy)
+        for thread, used in list(self._warm.items()):
+            if now - used > IDLE_SECONDS:
+                del self._warm[thread]
+                thread.cool()
+        self.background.start(self._sweeper.sweep())
+        self.background.start(self._runtimes.retire_unused(IDLE_SECONDS))

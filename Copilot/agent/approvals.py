@@ -6,101 +6,108 @@ import random
 import re
 import time
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 
-from ..alerts.events import Event
 from ..core.action import Action, Kind
+from ..core.alert import Event
 from ..core.i18n import _
 from ..core.page import Page
-from ..core.request import Request
+from ..core.protocols import Output, View
+from ..core.request import Request, Route
 from ..core.status import Decision, Pending
-from ..store.pages import new_token
+from ..store.pages import Pages, new_token
+from ..store.plans import Plans
 from ..text.plain import clip, size, visible
-from .shared import Shared
+from .lifecycle import Lifecycle
 
 EXPIRY_SECONDS = 300.0
-
-Waiting = Callable[[], AbstractAsyncContextManager[None]]
 
 _IDS = [f"{letter}{number}" for letter in "abcdefghjkmnpqrstuvwxyz" for number in range(10, 100)]
 # Shuffled, so that a late or mistyped id is unlikely to name another action.
 _ids = itertools.cycle(random.sample(_IDS, len(_IDS)))
+_OVER = Decision(False, "(task ended)", "The task is over.")
 
 
-def new_id() -> str:
-    return next(_ids)
+def new_id(taken: str = "") -> str:
+    return next(id_ for id_ in _ids if id_ != taken)
+
+
+def addressed(request: Request, text: str) -> str:
+    """The start of an action that asks for a decision."""
+    route = request.route
+    whom = _("asks for %s:") % request.asker.seat.nick if route.target else _("asks:")
+    return f"{route.marker} {whom} {route.spell(text)}".lstrip()
 
 
 class Approvals:
     def __init__(
-        self, request: Request, shared: Shared, waiting: Waiting, changed: Callable[[], None]
+        self,
+        request: Request,
+        life: Lifecycle,
+        *,
+        view: View,
+        output: Output,
+        pages: Pages,
+        plans: Plans,
+        changed: Callable[[], None],
     ) -> None:
-        self.pending: Pending | None = None
         self._request = request
-        self._shared = shared
-        self._waiting = waiting
+        self._life = life
+        self._view = view
+        self._output = output
+        self._pages = pages
+        self._plans = plans
         self._changed = changed
         self._one_at_a_time = asyncio.Lock()
         self._granted: dict[str, Decision] = {}
-        self._decision: asyncio.Future[Decision] | None = None
-        self._closed = False
+        self._asked: tuple[Pending, asyncio.Future[Decision]] | None = None
+
+    @property
+    def pending(self) -> Pending | None:
+        if self._asked is None or self._asked[1].done() or self._life.is_over:
+            return None
+        return self._asked[0]
 
     async def ask(self, action: Action) -> Decision:
         async with self._one_at_a_time:
             if action.like in self._granted:
                 return self._granted[action.like]
-            present = await self._shared.on_main(
-                self._shared.services.view.approver_present, self._request
-            )
-            if self._closed:
+            present = await self._view.approver_present(self._request)
+            if self._life.is_over:
                 return _OVER
             if not present:
                 return Decision(
                     False, "(no approver)", "It needs an approver, and none is present."
                 )
-            async with self._waiting():
-                decision = await self._wait_for(action)
+            decision = await self._wait_for(action)
             if decision.allowed and decision.whole_task and action.like:
                 self._granted[action.like] = decision
             return decision
 
     def decide(self, id_: str, decision: Decision) -> bool:
-        if not (self.pending and self.pending.id == id_ and self._decision):
+        if not (self._asked and self.pending and self.pending.id == id_):
             return False
-        self._decision.set_result(decision)
-        self._withdraw()
+        self._asked[1].set_result(decision)
         return True
 
-    def close(self) -> None:
-        self._closed = True
-        if self._decision:
-            self._decision.set_result(_OVER)
-        self._withdraw()
-
-    def _withdraw(self) -> None:
-        self.pending = self._decision = None
-        self._changed()
-
     async def _wait_for(self, action: Action) -> Decision:
-        request, bridge = self._request, self._shared.bridge
-        loop = asyncio.get_running_loop()
-        decision: asyncio.Future[Decision] = loop.create_future()
-        self._decision = decision
-        pending = Pending(new_id(), action.summary, action.detail or action.summary, action.secret)
-        self.pending = pending
+        request, output = self._request, self._output
+        plan = self._plans.get(request.conversation)
+        id_ = new_id(plan.id if plan else "")
+        pending = Pending(id_, action.detail or action.summary, action.secret)
+        decision: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
+        decision.add_done_callback(lambda _decision: self._changed())
+        self._asked = pending, decision
         self._changed()
-        bridge.say_exactly(request.route, self._line(pending, action), pending.shown)
-        bridge.alert(
-            request, Event.APPROVAL, _("Action %s waits for approval.") % pending.id, action.summary
+        output.act(request.route, self._line(pending, action), pending.shown)
+        output.alert(
+            request, Event.APPROVAL, _("Action %s waits for approval.") % id_, action.summary
         )
-        try:
-            await asyncio.wait([decision], timeout=EXPIRY_SECONDS)
-        finally:
-            if self._decision is decision:
-                self._withdraw()
-        if decision.done():
+        await self._life.wait(decision, EXPIRY_SECONDS)
+        if not decision.cancelled():
             return decision.result()
-        bridge.say(request.route, _("Nobody decided on %s in time, so it is denied.") % pending.id)
+        if self._life.is_over:
+            return _OVER
+        output.say(request.route, _("Nobody decided on %s in time, so it is denied.") % id_)
         return Decision(False, "(expired)", "No approver answered in time.")
 
     def _line(self, pending: Pending, action: Action) -> str:
@@ -110,8 +117,8 @@ class Approvals:
             head = _("%s needs copilot approve, approve task or deny") % pending.id
         else:
             head = _("%s needs copilot approve or deny") % pending.id
-        head, summary = route.spell(head), visible(action.summary)
-        room = route.width - route.opening - size(head) - size(" → ")
+        head, summary = addressed(self._request, head), visible(action.summary)
+        room = _action_width(route) - size(head) - size(" → ")
         where = route.spell(f"copilot show {pending.id}")
         is_large = size(summary) > room or pending.detail.count("\n") >= route.max_lines
         if is_large and self._request.settings.page_url and not action.secret:
@@ -130,8 +137,9 @@ class Approvals:
             visible(action.summary)[:200], f"{fence}{language}\n{text}\n{fence}", (), time.time()
         )
         token = new_token()
-        self._shared.store.pages.put(token, self._request.conversation, page)
+        self._pages.put(token, self._request.conversation, page)
         return self._request.settings.page_url + token
 
 
-_OVER = Decision(False, "(task ended)", "The task is over.")
+def _action_width(route: Route) -> int:
+    return route.width - size("\x01ACTION \x01")

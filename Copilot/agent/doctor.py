@@ -2,32 +2,55 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
 from ..core.background import in_thread
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.findings import finding, verdict
 from ..core.i18n import _
-from ..core.request import Request, Route
+from ..core.log import Log
+from ..core.request import Request
+from ..core.settings import Access, Permissions, Traits, Webhook
+from ..policy import admission
 from ..providers import catalog
-from ..providers.failures import no_credentials
 from ..runtime import oneshot, signin
 from ..runtime.connection import Runtime
-from . import equipment, models
-from .meter import Meter
-from .shared import Shared
+from ..runtime.pool import Runtimes
+from . import blueprints
+from .ending import Ending, Outcome
+from .listing import Listing
+from .models import Models
 
+_QUESTION = "What is two plus two? Answer in one word."
 _CHECK_SECONDS = 30.0
 
 
 class Doctor:
     """Each check returns what it found, or nothing if it does not apply, or raises Trouble."""
 
-    def __init__(self, shared: Shared, request: Request, route: Route) -> None:
-        self._shared = shared
+    def __init__(
+        self,
+        request: Request,
+        say: Callable[[str], None],
+        *,
+        rehearse: Callable[[Request], Awaitable[Ending]],
+        runtimes: Runtimes,
+        models: Models,
+        listing: Listing,
+        probe_webhook: Callable[[Webhook], None],
+        log: Log,
+    ) -> None:
         self._request = request
         self._access = request.access
-        self._route = route
+        self._say = say
+        self._rehearse = rehearse
+        self._runtimes = runtimes
+        self._models = models
+        self._listing = listing
+        self._probe_webhook = probe_webhook
+        self._log = log
         self._failures = 0
 
     async def examine(self, failures: int) -> None:
@@ -36,10 +59,12 @@ class Doctor:
         sound = await self._check(_("workspace"), self._workspace)
         if await self._check(_("runtime"), self._runtime, patient=True):
             if await self._check(_("credentials"), self._credentials):
-                await self._check(_("models"), self._models)
-                await self._check(_("completion"), self._completion)
+                await self._check(_("models"), self._list)
                 if sound:
+                    await self._check(_("completion"), self._completion, patient=True)
                     await self._check(_("MCP"), self._mcp)
+            if sound:
+                await self._check(_("fallback"), self._fallback, patient=True)
             await self._check(_("sandbox"), self._sandbox)
         await self._check(_("webhook"), self._webhook)
         self._say(verdict(self._failures))
@@ -51,9 +76,7 @@ class Doctor:
             found = await asyncio.wait_for(check(), None if patient else _CHECK_SECONDS)
         except Exception as error:
             late = Trouble(_("No answer in %d seconds.") % _CHECK_SECONDS)
-            problem = self._shared.services.explain(
-                late if isinstance(error, TimeoutError) else error
-            )
+            problem = self._log.explain(late if isinstance(error, TimeoutError) else error)
             self._failures += 1
             self._say(finding(name, problem, ok=False))
             return False
@@ -61,11 +84,8 @@ class Doctor:
             self._say(finding(name, found, ok=True))
         return True
 
-    def _say(self, line: str) -> None:
-        self._shared.bridge.say(self._route, line)
-
     async def _connect(self) -> Runtime:
-        return await self._shared.runtimes.get(self._access.runtime, self._say)
+        return await self._runtimes.get(self._access.runtime, self._say)
 
     async def _runtime(self) -> str:
         address = self._access.runtime
@@ -82,31 +102,62 @@ class Doctor:
         if user := await signin.signed_in(await self._connect()):
             return _("GitHub, signed in as %s") % user
         raise Trouble(
-            f"{no_credentials()} "
+            f"{Failure(Cause.NO_CREDENTIALS, access)} "
             + _(
                 "To reuse Copilot CLI's sign-in, set plugins.Copilot.runtime.home to its "
                 "directory; one kept in the system keychain cannot be read."
             )
         )
 
-    async def _models(self) -> str:
-        listed, model = await models.fetch(self._shared, self._access), self._access.model
+    async def _list(self) -> str:
+        listed, model = await self._listing.fetch(self._access), self._access.model
         found = _("%d listed") % len(listed)
         if model and model not in listed:
             return _("%s, but not %s. %s") % (found, model, catalog.suggestion(model, listed))
         return found
 
     async def _completion(self) -> str:
-        access = self._access
+        return await self._answers(self._access)
+
+    async def _fallback(self) -> str:
+        fallback = self._request.fallback
+        return await self._answers(fallback) if fallback else ""
+
+    async def _answers(self, access: Access) -> str:
+        """Asks what a person might, in the same way, and finds the model's traits anew."""
         if access.provider and not access.model:
-            raise Trouble(_("No model is chosen. See copilot models, then use copilot model."))
-        meter = Meter(self._request, self._shared.store.usage)
-        blueprint = Blueprint(access, "You are being checked.")
-        await oneshot.complete(self._shared.runtimes, blueprint, "Reply with OK.", meter.on_event)
-        return _("%s answered") % (access.model or _("the default model"))
+            raise Trouble(admission.no_model())
+        settings = self._request.settings
+        coding = bool(settings.workspace)
+        resolved = await self._models.resolve(access, coding=coding)
+        self._models.forget(resolved)
+        harmless = replace(
+            settings,
+            permissions=Permissions("deny", "deny", "deny", "deny"),
+            limits=replace(settings.limits, steps=3),
+        )
+        ending = await self._rehearse(
+            replace(
+                self._request,
+                text=_QUESTION,
+                settings=harmless,
+                access=access,
+                fallback=None,
+                backlog=(),
+            )
+        )
+        if ending.outcome is not Outcome.ANSWERED:
+            raise Trouble(ending.message)
+        traits = await self._models.traits(resolved)
+        if traits.tools is False and (coding or settings.mcp_file):
+            raise Trouble(
+                _("%s answered, but it gets no tools, so it can't use a workspace or MCP servers.")
+                % resolved.model
+            )
+        return _("%s answered (%s)") % (resolved.model or _("GitHub's default"), _described(traits))
 
     async def _workspace(self) -> str:
-        return str(equipment.workspace_of(self._request) or "")
+        return str(blueprints.workspace_of(self._request) or "")
 
     async def _sandbox(self) -> str:
         settings = self._request.settings
@@ -121,11 +172,11 @@ class Doctor:
         )
 
     async def _mcp(self) -> str:
-        servers = equipment.mcp_servers(self._request, equipment.workspace_of(self._request))
+        servers = blueprints.mcp_servers(self._request, blueprints.workspace_of(self._request))
         if not servers:
             return ""
         blueprint = Blueprint(self._access, "You are being checked.", mcp_servers=servers)
-        async with oneshot.scratch_session(self._shared.runtimes, blueprint) as session:
+        async with oneshot.scratch_session(self._runtimes, blueprint) as session:
             down = await session.failed_servers()
         if down:
             raise Trouble(
@@ -137,5 +188,19 @@ class Doctor:
         webhook = self._request.settings.alerting.webhook
         if webhook is None:
             return ""
-        await in_thread(self._shared.services.notifier.probe, webhook)
+        await in_thread(self._probe_webhook, webhook)
         return _("it took a test alert")
+
+
+def _described(traits: Traits) -> str:
+    images = {True: _("sees images"), False: _("no images"), None: _("images untried")}
+    return ", ".join(
+        [
+            _("without tools") if traits.tools is False else _("with tools"),
+            images[traits.vision],
+            _("a window of %s tokens") % f"{traits.window:,}"
+            if traits.window
+            else _("window unknown"),
+            *([_("opens in reasoning, which is left out")] if traits.opens_in_reasoning else []),
+        ]
+    )

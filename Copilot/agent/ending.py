@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from ..alerts.events import Event
+from ..core.alert import Event
+from ..core.failures import Cause
 from ..core.i18n import _
 
 
@@ -23,10 +24,7 @@ class Ending:
     message: str = ""
     event: Event | None = None
     detail: str = ""
-
-
-def failed(message: str, event: Event = Event.ERROR) -> Ending:
-    return Ending(Outcome.FAILED, message, event)
+    cause: Cause | None = None
 
 
 def interrupted(cause: str, event: Event | None = None) -> Ending:

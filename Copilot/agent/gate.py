@@ -1,28 +1,56 @@
 """Decides every tool call of a task, its subagents' too. Whatever it cannot judge, it denies."""
 
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
 from ..core.action import Action, Kind
-from ..core.background import in_thread
+from ..core.audience import Audience, Bound, Circle
 from ..core.blueprint import Verdict
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.request import Request
+from ..core.settings import Rule
 from ..core.status import Decision
-from ..runtime import processes
+from ..policy import permissions
+from ..policy.audience import excluding
 from ..runtime.session import Session
-from ..workspace import changes
-from ..workspace.actions import describe, describe_mcp
-from .approvals import Waiting
-from .turn import Turn
+from ..store.audit import Audit
+from ..workspace.actions import describe_mcp
+from .approvals import Approvals
+from .lifecycle import Lifecycle
+from .memory import Memory
+from .meter import Meter
+from .workbench import Workbench
+
+# These take the model's words out of IRC, to nobody that the plugin can name.
+_OUTWARD = (Kind.WEB, Kind.MCP, Kind.COMMAND)
 
 
 class Gate:
-    def __init__(self, turn: Turn, waiting: Waiting) -> None:
-        self._turn = turn
-        self._waiting = waiting
-        self._watch: changes.Watch | None = None
-        self._ran_commands_in = ""
+    """A refusal is Trouble, worded for the model."""
+
+    def __init__(
+        self,
+        request: Request,
+        life: Lifecycle,
+        *,
+        memory: Memory,
+        meter: Meter,
+        approvals: Approvals,
+        workbench: Workbench,
+        audit: Audit,
+        has_named: Callable[[str], bool],
+        say_once: Callable[[str], None],
+    ) -> None:
+        self._request = request
+        self._life = life
+        self._memory = memory
+        self._meter = meter
+        self._approvals = approvals
+        self._workbench = workbench
+        self._audit = audit
+        self._has_named = has_named
+        self._say_once = say_once
 
     async def decide(self, session: Session, tool: str, arguments: Any) -> Verdict:
         try:
@@ -30,69 +58,103 @@ class Gate:
         except Trouble as trouble:
             return Verdict(False, str(trouble))
 
+    async def permit(self, action: Action) -> None:
+        """Returns only if the audience, and the settings or an approver, allow `action`."""
+        rule = self._rule(action)
+        if self._would_leak(action):
+            decision = Decision(False, "(audience)", self._leak_reason(action))
+        elif rule == "allow":
+            decision = Decision(True, "(settings)")
+        elif rule == "ask":
+            self._mention_full_withheld()
+            decision = await self._approvals.ask(action)
+        elif self._request.plan:
+            reason = "While planning you may only read. Propose it as a step."
+            decision = Decision(False, "(plan)", reason)
+        else:
+            decision = Decision(False, "(settings)", "The owner's settings forbid it.")
+        if action.record:
+            self._record(action.record, decision)
+        if not decision.allowed or self._life.is_over:
+            raise Trouble(f"Denied. {decision.reason}".strip())
+        if action.kind is Kind.SUBAGENT:
+            self._meter.promise()
+
+    def read(self, audience: Audience) -> None:
+        """A tool brings in other people's words. What is fetched in private is for that person."""
+        conversation = self._request.conversation
+        own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
+        self._memory.read(audience.union(own))
+
     async def close(self) -> None:
-        """Ends what the task left running, says what it changed, and frees the workspace."""
-        turn = self._turn
-        try:
-            if self._ran_commands_in:
-                await in_thread(processes.kill_commands, self._ran_commands_in)
-            if self._watch and (changed := await in_thread(self._watch.changed)):
-                turn.shared.bridge.say(turn.request.route, changes.summary(changed))
-        finally:
-            turn.shared.workspaces.release(self)
+        await self._workbench.close()
 
     async def _check(self, session: Session, tool: str, arguments: Any) -> Any:
-        blueprint, turn = session.blueprint, self._turn
-        workspace = blueprint.workspace
+        blueprint, request = session.blueprint, self._request
+        # The plugin's own come back through `permit`, once they have said what they would do.
         if any(spec.name == tool for spec in blueprint.tools):
             return None
         if any(tool.startswith(f"{server}-") for server in blueprint.mcp_servers):
             action = describe_mcp(tool, arguments)
-            if workspace and turn.rule(action) != "deny":
-                await self._claim(workspace)
-            await turn.permit(action)
+            if blueprint.workspace and self._rule(action) != "deny":
+                await self._workbench.claim(blueprint.workspace)
+            await self.permit(action)
+            circle = Circle(Bound.EQUIPMENT, request.settings.mcp_file, request.readers.allow)
+            self.read(frozenset({circle}))
             return None
-        if workspace is None:
+        if blueprint.workspace is None:
             raise Trouble("There is no such tool.")
-        action = await self._describe(tool, arguments, workspace)
-        changing = action.kind in (Kind.WRITE, Kind.SHELL) and turn.rule(action) != "deny"
-        if changing and action.kind is Kind.SHELL and session.shell_refusal:
-            if turn.first_time("shell refusal"):
-                turn.shared.bridge.say(turn.request.route, session.shell_refusal)
-            raise Trouble("The shell is not available. The asker has been told why.")
-        # Before the approval, so that the diff is still true when it is applied.
-        watch = await self._claim(workspace) if changing else None
-        await turn.permit(action)
-        # A command may have swapped a directory for a link in the meantime.
-        again = await self._describe(tool, arguments, workspace)
-        if (again.files, again.arguments) != (action.files, action.arguments):
-            raise Trouble("The path changed while it waited. Try again.")
-        if watch:
-            await in_thread(watch.expect, action.files, anything=action.kind is Kind.SHELL)
-        if action.kind is Kind.SHELL:
-            self._ran_commands_in = session.id
-        return action.arguments
-
-    async def _describe(self, tool: str, arguments: Any, workspace: Path) -> Action:
         try:
-            # Off the loop, because a diff can take long.
-            return await in_thread(describe, tool, arguments, workspace)
+            action = await self._workbench.describe(session, tool, arguments)
         except Trouble as trouble:
-            self._turn.audit(f"{tool} {arguments}", Decision(False, "(gate)", str(trouble)))
+            self._record(tool, Decision(False, "(gate)", str(trouble)))
             raise
+        if self._rule(action) != "deny":
+            await self._workbench.reserve(session, action)
+        await self.permit(action)
+        self.read(frozenset())
+        return await self._workbench.prepare(session, tool, arguments, action)
 
-    async def _claim(self, workspace: Path) -> changes.Watch:
-        turn = self._turn
-        workspaces = turn.shared.workspaces
-        if not turn.over and not workspaces.try_acquire(self, workspace):
-            if turn.first_time("workspace busy"):
-                line = _("Another conversation is changing this workspace, so I'll wait for it.")
-                turn.shared.bridge.say(turn.request.route, line)
-            async with self._waiting():
-                await workspaces.acquire(self, workspace)
-        if turn.over:
-            if not self._watch:
-                workspaces.release(self)
-            raise Trouble("The task is over.")
-        self._watch = self._watch or changes.Watch(workspace)
-        return self._watch
+    def _rule(self, action: Action) -> Rule:
+        request = self._request
+        rule = permissions.decide(action, request.settings.permissions, plan=request.plan)
+        return "ask" if rule == "allow" and action.kind in _OUTWARD and self._borrowed() else rule
+
+    def _borrowed(self) -> bool:
+        """Whether the thread has read a closed channel other than its own."""
+        foreign = self._memory.audience - self._request.audience
+        return any(circle.bound is Bound.MEMBERS for circle in foreign)
+
+    def _would_leak(self, action: Action) -> bool:
+        if action.readers is None:
+            # Nobody approves a bot command, and it may store or fetch what it is given.
+            return action.kind is Kind.COMMAND and self._borrowed()
+        barred = excluding(self._memory.audience, action.readers)
+        # What is one person's own, they may give away.
+        named = self._has_named(action.addressee)
+        return any(circle.bound is not Bound.PERSON or not named for circle in barred)
+
+    def _leak_reason(self, action: Action) -> str:
+        barred = excluding(self._memory.audience, action.readers) if action.readers else ()
+        if barred and all(circle.bound is Bound.PERSON for circle in barred):
+            return "This conversation is private. The asker must first name where it is to go."
+        return "Nothing leaves this conversation that way: it holds what not everyone may see."
+
+    def _record(self, what: str, decision: Decision) -> None:
+        request = self._request
+        self._audit.add(
+            request.conversation,
+            request.asker.hostmask,
+            decision.decider,
+            what,
+            allowed=decision.allowed,
+        )
+
+    def _mention_full_withheld(self) -> None:
+        if self._request.settings.permissions.full_withheld:
+            self._say_once(
+                _(
+                    "Full permissions hold only for a line that an approver typed, where approvers "
+                    "alone may ask. So I will ask first."
+                )
+            )

@@ -1,7 +1,11 @@
-"""Charges model calls to the budgets, by estimate where the provider reports nothing."""
+"""The one place where a model call is admitted against the budgets, and charged to them."""
+
+from dataclasses import dataclass
 
 from ..core import events
+from ..core.errors import Trouble
 from ..core.request import Request
+from ..core.settings import Access
 from ..policy import budget
 from ..store.usage import Usage
 
@@ -9,45 +13,100 @@ _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_TOOL_CALL = 50
 
 
+class OverBudget(Trouble):
+    pass
+
+
+@dataclass
+class _Call:
+    """One that is under way."""
+
+    input: int
+    characters: int = 0
+    failed: bool = False
+
+
 class Meter:
+    """For one request. Where the provider reports nothing, it goes by estimate."""
+
     def __init__(self, request: Request, usage: Usage) -> None:
-        # The size of the conversation's last model request.
+        # The size of the thread's last model request.
         self.context: events.Context | None = None
-        self._accounts = budget.accounts(request.conversation, request.asker)
+        self._request = request
         self._usage = usage
-        self._input = 0
-        self._characters = 0
-        self._reported = False
+        self._access = request.access
+        self._calls: dict[str, _Call] = {}
+        self._agents = {""}
+        # Subagents that have been let through, and have yet to make their first call.
+        self._promised = 0
+        self._call_size = 0
+
+    async def admit(self, access: Access) -> None:
+        """Comes before the first call to a model."""
+        self._access = access
+        self.check()
+
+    def check(self) -> None:
+        """Raises OverBudget unless another call may be made. Those under way count as spent."""
+        request = self._request
+        coming = sum(call.input for call in self._calls.values()) + self._promised * self._call_size
+        if refusal := budget.exhausted(
+            lambda account: self._usage.spent(account) + coming,
+            request.conversation,
+            request.asker,
+            request.settings.limits,
+        ):
+            raise OverBudget(refusal)
+
+    def promise(self) -> None:
+        """Admits a subagent. All of a reply's are admitted before any has spent a token."""
+        if len(self._agents) + self._promised > self._request.settings.limits.steps:
+            raise Trouble("This task may start no more subagents.")
+        self.check()
+        self._promised += 1
 
     def on_event(self, event: events.Event) -> None:
         match event:
-            case events.Delta():
-                self._characters += len(event.text)
+            case events.Delta() if call := self._calls.get(""):
+                call.characters += len(event.text)
             case events.Context():
-                self._input, self._characters, self._reported = event.tokens, 0, False
-                self.context = self.context if event.nested else event
+                self._begin(event)
             case events.Spent() if event.input:
+                self._calls.pop(event.agent, None)
                 self._charge(event)
-                self._reported = True
-            case events.Reply(last=True):
-                self._characters = max(self._characters, len(event.text))
-                self._estimate(event.calls * _TOKENS_PER_TOOL_CALL)
+            case events.Reply(last=True) if call := self._calls.pop(event.agent, None):
+                call.characters = max(call.characters, len(event.text))
+                self._estimate(call, event.calls * _TOKENS_PER_TOOL_CALL)
+            case events.CallFailed() if call := self._calls.get(event.agent):
+                call.failed = True
             case events.Compacted(spent=spent):
                 output = len(event.summary) // _CHARACTERS_PER_TOKEN
                 self._charge(spent if spent.input else events.Spent(event.before, 0, output, 0.0))
-                self._reported = True
 
-    def close(self, *, failed: bool) -> None:
+    def close(self) -> None:
         """A call that was cut short is never reported, but is paid for unless it was refused."""
-        if self._characters or not failed:
-            self._estimate(0)
+        while self._calls:
+            call = self._calls.popitem()[1]
+            if call.characters or not call.failed:
+                self._estimate(call, 0)
 
-    def _estimate(self, extra: int) -> None:
-        if self._input and not self._reported:
-            output = self._characters // _CHARACTERS_PER_TOKEN + extra
-            self._charge(events.Spent(self._input, 0, output, 0.0))
-        self._input = 0
+    def _begin(self, context: events.Context) -> None:
+        was_admitted = context.agent not in self._agents
+        self._agents.add(context.agent)
+        self._calls.pop(context.agent, None)
+        self._promised = max(self._promised - was_admitted, 0) if context.agent else 0
+        self._call_size = max(self._call_size, context.tokens)
+        if context.agent and not was_admitted:
+            self.check()
+        self.context = self.context if context.agent else context
+        self._calls[context.agent] = _Call(context.tokens)
+
+    def _estimate(self, call: _Call, extra: int) -> None:
+        output = call.characters // _CHARACTERS_PER_TOKEN + extra
+        self._charge(events.Spent(call.input, 0, output, 0.0))
 
     def _charge(self, spent: events.Spent) -> None:
+        request = self._request
         tokens = budget.cost(spent.input, spent.cached, spent.output)
-        self._usage.add(self._accounts, tokens, spent.credits)
+        self._call_size = max(self._call_size, tokens)
+        self._usage.add(budget.accounts(request.conversation, request.asker), tokens, spent.credits)

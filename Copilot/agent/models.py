@@ -1,73 +1,71 @@
-"""Which models there are to choose from."""
+"""Which model answers, and what it can do."""
 
-import asyncio
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Hashable
+from dataclasses import replace
 
-from ..core.background import in_thread
-from ..core.errors import Trouble
-from ..core.i18n import _
+from ..core.background import Background
+from ..core.clock import Clock
+from ..core.failures import Failure
 from ..core.request import Request
-from ..core.settings import Access
-from ..providers import catalog
-from .shared import Shared
-
-PATIENCE_SECONDS = 3.0
-
-
-def _source(access: Access) -> str:
-    return access.provider.host if access.provider else "github"
+from ..core.settings import Access, Traits
+from ..core.status import Board
+from ..providers import remedies
+from ..providers.outages import Outages
+from ..store.models import ModelFacts
 
 
-def last_known(shared: Shared, access: Access) -> list[str]:
-    return shared.store.models.get(_source(access))
+class Models:
+    def __init__(
+        self, facts: ModelFacts, board: Board, clock: Clock, background: Background
+    ) -> None:
+        self._facts = facts
+        self._board = board
+        self._clock = clock
+        self._background = background
+        self._outages = Outages()
+
+    def in_order(self, request: Request) -> list[Access]:
+        """The first choice comes last while it rests."""
+        if request.fallback is None:
+            return [request.access]
+        resting = self._outages.is_resting(_identity(request.access), self._clock.time())
+        return [request.access, request.fallback][:: -1 if resting else 1]
+
+    def failed(self, access: Access, failure: Failure) -> bool:
+        """Returns whether this begins an outage."""
+        lifts_in = failure.resets - time.time()
+        return self._outages.failed(_identity(access), self._clock.time(), lifts_in=lifts_in)
+
+    def answered(self, access: Access) -> None:
+        self._outages.answered(_identity(access))
+
+    def publish(self, request: Request, name: str, *, fallback: bool) -> None:
+        conversation = request.conversation
+        self._board.models[conversation.network, conversation.channel] = (
+            request.access.model,
+            name if fallback or not request.access.model else request.access.model,
+        )
+
+    async def resolve(self, access: Access, *, coding: bool) -> Access:
+        return access
+
+    async def for_judging(self, access: Access, named: str) -> Access:
+        return replace(access, model=named or access.model)
+
+    async def traits(self, access: Access) -> Traits:
+        return remedies.in_force(access, self.found(access))
+
+    def found(self, access: Access) -> Traits:
+        return self._facts.traits(access.source, access.model) or Traits()
+
+    def learn(self, access: Access, traits: Traits) -> None:
+        found = remedies.overlay(self.found(access), traits)
+        self._facts.put_traits(access.source, access.model, found)
+
+    def forget(self, access: Access) -> None:
+        self._facts.put_traits(access.source, access.model, Traits())
 
 
-async def fetch(shared: Shared, access: Access) -> list[str]:
-    async def ask() -> list[str]:
-        if access.provider:
-            names = await in_thread(catalog.list_models, access.provider, 10 * PATIENCE_SECONDS)
-        else:
-            names = await (await shared.runtimes.get(access.runtime)).models(access)
-        shared.store.models.put(_source(access), names)
-        return names
-
-    # Shielded: a list that comes late is still worth having next time.
-    asking = asyncio.ensure_future(ask())
-    try:
-        return await asyncio.wait_for(asyncio.shield(asking), PATIENCE_SECONDS)
-    except TimeoutError:
-        asking.add_done_callback(lambda late: late.cancelled() or late.exception())
-        raise Trouble(_("The list of models took over %d seconds.") % PATIENCE_SECONDS) from None
-
-
-async def show(shared: Shared, request: Request, configured: Iterable[str]) -> None:
-    try:
-        rows = [_("Models: %s") % (", ".join(await fetch(shared, request.access)) or _("none"))]
-    except Trouble as trouble:
-        rows = [shared.services.explain(trouble)]
-        if known := last_known(shared, request.access):
-            rows.append(_("Last known: %s") % ", ".join(known))
-        if configured := list(configured):
-            rows.append(_("Configured: %s") % ", ".join(configured))
-    shared.bridge.tell(request.route, rows)
-
-
-async def choose(
-    shared: Shared, request: Request, name: str, switch: Callable[[str], None]
-) -> None:
-    """Calls `switch` on the main thread, unless the name looks like a mistake."""
-    access = request.access
-    try:
-        listed = await fetch(shared, access)
-    except Trouble:
-        listed = []
-    # Azure is asked for a deployment, which its list does not name.
-    if listed and not (access.provider and access.provider.config()["type"] == "azure"):
-        spelled = {each.lower().removesuffix(":latest"): each for each in listed}
-        name = name if name in listed else spelled.get(name.lower(), name)
-        if name not in listed:
-            raise Trouble(
-                _("The provider does not list %s. %s To use it anyway, set plugins.Copilot.model.")
-                % (name, catalog.suggestion(name, listed))
-            )
-    await shared.on_main(switch, name)
+def _identity(access: Access) -> Hashable:
+    return access.provider, access.github_token, access.model

@@ -1,35 +1,41 @@
 """The agent's thread. The SDK takes a second to import, so that happens there, on first need."""
 
-import gc
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..core.errors import Trouble
 from ..core.i18n import _
-from ..core.request import Route
+from ..core.log import Log
+from ..core.protocols import Output
+from ..core.request import ConversationId, Request, Route
+from ..runtime import preload
 
 if TYPE_CHECKING:
-    from .agent import Agent
-    from .services import Services
-
-Job = Callable[["Agent"], Awaitable[None] | None]
-Order = tuple[Job, Route | None]
+    from .loop import Errand
 
 _CLOSING_SECONDS = 5.0
 _THREAD = "Copilot agent"
 
 
 class Runner:
-    """Used from the main thread. Jobs start in the order in which they were posted."""
+    """The agent's Inbox, used from the main thread. Errands start in the order of their posting.
 
-    def __init__(self, services: Callable[[], "Services"]) -> None:
-        self._services = services
-        self._orders: SimpleQueue[Order | None] = SimpleQueue()
+    `parts` are the rest of what an Agent is made with.
+    """
+
+    def __init__(self, output: Output, log: Log, parts: Callable[[], dict[str, Any]]) -> None:
+        self._output = output
+        self._log = log
+        self._parts = parts
+        self._errands: SimpleQueue[tuple[Errand, Route | None] | None] = SimpleQueue()
         self._wake: Callable[[], None] = lambda: None
         self._thread: threading.Thread | None = None
         self._closed = False
+        # Held while the plugin's own modules are imported, which a reload removes.
+        self._importing = threading.Lock()
+        self._may_import = True
+        self._serving = False
         # Set once every asker's last word is with the main thread.
         self._concluded = threading.Event()
 
@@ -41,50 +47,71 @@ class Runner:
             )
             self._thread.start()
 
-    def post(self, job: Job, route: Route | None = None) -> None:
-        """If the job fails, `route` is told why."""
-        self._orders.put((job, route))
+    def submit(self, request: Request) -> None:
+        self.post(lambda agent: agent.submit(request), request.route)
+
+    def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
+        if self._thread:
+            self.post(lambda agent: agent.dismiss(where))
+
+    def post(self, errand: "Errand", route: Route | None = None) -> None:
+        """If the errand fails, `route` is told why."""
+        self._errands.put((errand, route))
         self._wake()
         self.start()
+
+    def stop_importing(self) -> None:
+        """If the agent has not started by now, it never will. Its requests are in the store."""
+        with self._importing:
+            self._may_import = False
 
     def close(self, *, wholly: bool) -> None:
         """Unless `wholly`, the runtime is left to stop by itself, which can take seconds."""
         self._closed = True
-        self._orders.put(None)
+        self.stop_importing()
+        self._errands.put(None)
         self._wake()
         if self._thread and wholly:
             self._thread.join(_CLOSING_SECONDS)
-            gc.unfreeze()
-        elif self._thread:
+        elif self._serving:
             self._concluded.wait(_CLOSING_SECONDS)
 
     def _run(self, earlier: list[threading.Thread]) -> None:
         # After a reload, the last runtime must let go of the sessions first.
         for thread in earlier:
             thread.join(_CLOSING_SECONDS)
-        services = self._services()
         try:
-            from .agent import serve
+            # The slow part comes first, so that a reload does not have to wait for it.
+            preload()
+            with self._importing:
+                if not self._may_import:
+                    return
+                from .loop import serve
+
+                self._serving = True
         except ImportError as error:
-            services.log.bug(error)
-            missing = _(
-                "A Python package is missing (%s). The owner can run pip install on the plugin's "
-                "directory, then reload Copilot."
-            )
-            self._refuse_all(services, Trouble(missing % error.name))
+            self._log.bug(error)
+            self._refuse_all(error)
         else:
-            # The SDK more than doubles the heap, for good. Each full collection would stall the
-            # bot on it, and Limnoria makes one in every reload.
-            if not gc.get_freeze_count():
-                gc.freeze()
-            serve(services, self._orders, self._set_wake, self._concluded.set)
+            serve(
+                self._errands,
+                set_wake=self._set_wake,
+                concluded=self._concluded.set,
+                output=self._output,
+                log=self._log,
+                **self._parts(),
+            )
         finally:
             self._concluded.set()
 
     def _set_wake(self, wake: Callable[[], None]) -> None:
         self._wake = wake
 
-    def _refuse_all(self, services: "Services", trouble: Trouble) -> None:
-        while order := self._orders.get():
-            if route := order[1]:
-                services.bridge.say(route, str(trouble))
+    def _refuse_all(self, error: ImportError) -> None:
+        missing = _(
+            "A Python package is missing (%s). The owner can run pip install on the plugin's "
+            "directory, then reload Copilot."
+        )
+        while entry := self._errands.get():
+            if route := entry[1]:
+                self._output.say(route, missing % error.name)

@@ -1,15 +1,17 @@
 """Decides which of the model's words go to IRC, and when."""
 
 import re
+from collections.abc import Callable, Collection
 
 from ..core import events
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.request import Request, Route
-from ..text.reasoning import without_reasoning
+from ..core.settings import Traits
+from ..text.repeats import Repeat
+from ..text.reply import ReplyFilter
 from .draft import Draft
-from .shared import Shared
-from .trail import Trail
 
 # Text streams before it is known whether a tool call follows it. After this many replies that
 # turned out to be remarks on the way, the rest are held until they prove to be the answer.
@@ -18,37 +20,64 @@ _LONGEST_REPLY = 2_000_000
 
 
 class Speaker:
-    def __init__(self, request: Request, shared: Shared, trail: Trail) -> None:
+    def __init__(
+        self,
+        request: Request,
+        new_draft: Callable[[Route, frozenset[str]], Draft],
+        drop: Callable[[Collection[Route]], None],
+    ) -> None:
         self.last_text = ""
-        # A remark before a tool call is no answer.
-        self.has_answered = False
+        # The model's latest reply is an answer, rather than a remark before a tool call.
+        self.has_finished = False
+        # What its replies have shown, if anything.
+        self.opens_in_reasoning: bool | None = None
         self._request = request
-        self._shared = shared
-        self._trail = trail
-        self._draft: Draft | None = None
-        self._parts: list[str] = []
-        self._length = 0
-        self._message = ""
-        self._streamed: set[str] = set()
-        # While the runtime retries a call: the text of the first try, and how much has come again.
-        self._earlier = ""
-        self._repeated = 0
+        self._new_draft = new_draft
+        self._drop = drop
+        self._has_answered = False
+        self._sent_by_tool = False
         self._remarks = 0
         self._routes = [request.route]
         self._said: list[str] = []
-        self._sent_by_tool = False
+        self._streamed: set[str] = set()
+        self.expect(Traits(), ())
+
+    def expect(self, traits: Traits, tools: Collection[str]) -> None:
+        self._traits, self._tools = traits, tools
+        self._begin_reply()
+
+    @property
+    def is_midway(self) -> bool:
+        """Whether a part of the reply in hand has gone out."""
+        return bool(self._draft and self._draft.lines)
 
     def on_event(self, event: events.Event) -> None:
+        """Raises Failure for a reply that is no answer."""
         match event:
+            case events.StepStarted(agent=""):
+                self.has_finished = False
             case events.Delta():
                 self._take(event.message, event.text)
-            case events.CallFailed(nested=False):
+            case events.Calling():
+                self._calling = True
+            case events.Spent(agent=""):
+                self._finish_reason = event.finish
+            case events.CallFailed(agent="") if not self._is_whole(event.failure):
                 self._retry()
-            case events.Reply(nested=False):
+            case events.Reply(agent=""):
                 if event.message not in self._streamed:
                     self._take(event.message, event.text)
-                if event.last:
+                # The runtime asks the model to go on from where its output limit stopped it.
+                if event.last and (event.calls or self._finish_reason != "length"):
                     self._finish(remark=event.calls > 0)
+
+    def is_complete_despite(self, failure: Failure) -> bool:
+        """Whether the asker has their answer, once any that has been held is sent."""
+        if failure.cause is Cause.RUNTIME_GONE:
+            return False
+        if self._is_whole(failure):
+            self._finish(remark=False)
+        return self._has_answered if failure.cause is Cause.EMPTY else self.has_finished
 
     def send(self, route: Route, nicks: frozenset[str], markdown: str, *, to_asker: bool) -> None:
         """What a tool posts."""
@@ -58,29 +87,54 @@ class Speaker:
         self._new_draft(route, nicks).finish(markdown)
         if to_asker:
             self._said.append(_essence(markdown))
-            self._sent_by_tool = self.has_answered = True
+            self._sent_by_tool = self._has_answered = True
 
     def close(self, *, cut: bool) -> None:
+        self.last_text = "".join(self._parts) or self.last_text
         if cut:
-            self._shared.bridge.drop(tuple(self._routes))
+            self._drop(tuple(self._routes))
         elif self._draft:
             self._draft.break_off()
-        self._draft = None
+        self._begin_reply()
+
+    def _begin_reply(self) -> None:
+        self._draft: Draft | None = None
+        self._parts: list[str] = []
+        self._repeat = Repeat("")
+        self._begin_call()
+
+    def _begin_call(self) -> None:
+        request = self._request
+        self._filter = ReplyFilter(
+            opens_in_reasoning=self.opens_in_reasoning or self._traits.opens_in_reasoning,
+            tools=self._tools,
+            speakers=(request.bot_nick, "Copilot", "assistant"),
+            addressee=request.asker.nick if request.route.nick_prefix else "",
+        )
+        self._message = self._finish_reason = ""
+        self._length = 0
+        self._calling = False
+
+    def _is_whole(self, failure: Failure) -> bool:
+        """Whether the text in hand is all that will come, so that asking again would not help."""
+        unfinished = failure.cause is Cause.UNFINISHED and not self._calling
+        return unfinished or self._finish_reason == "length"
 
     def _take(self, message: str, text: str) -> None:
         self._streamed.add(message)
-        if self._earlier:
-            text = self._after_repeat(text)
-        elif message != self._message and self._parts:
+        if self._message not in ("", message) and self._finish_reason != "length":
             text = f"\n\n{text}"
         self._message = message
-        if not text:
-            return
         self._length += len(text)
         if self._length > _LONGEST_REPLY:
             raise Trouble(
                 _("The answer went on past %d characters, so I cut it off.") % _LONGEST_REPLY
             )
+        self._write(self._filter.feed(text))
+
+    def _write(self, text: str) -> None:
+        if not (text := self._repeat.new_in(text)):
+            return
         if not self._parts and self._remarks < _MOST_REMARKS and not self._sent_by_tool:
             self._draft = self._new_draft(self._request.route, self._request.nicks)
         self._parts.append(text)
@@ -88,38 +142,37 @@ class Speaker:
             self._draft.feed(text)
 
     def _retry(self) -> None:
-        if self._draft and self._draft.lines:
-            self._earlier, self._repeated = "".join(self._parts), 0
+        if self.is_midway:
+            self._repeat = Repeat("".join(self._parts))
+            self._begin_call()
         else:
-            self._draft, self._parts = None, []
-
-    def _after_repeat(self, text: str) -> str:
-        """What is new in the text of a retried call."""
-        expected = self._earlier[self._repeated : self._repeated + len(text)]
-        pairs = enumerate(zip(expected, text, strict=False))
-        same = next((index for index, (old, new) in pairs if old != new), len(expected))
-        self._repeated += same
-        if same == len(text):
-            return ""
-        earlier, self._earlier = self._earlier, ""
-        if self._repeated == len(earlier):
-            return text[same:]
-        # It has taken another course. Go on from the word where the two part.
-        common = earlier[: self._repeated]
-        return f"…\n\n{common[common.rfind(' ') + 1 :]}{text[same:]}"
+            self._begin_reply()
 
     def _finish(self, *, remark: bool) -> None:
-        text, draft = without_reasoning("".join(self._parts)).strip(), self._draft
-        self._draft, self._parts, self._earlier, self._length = None, [], "", 0
+        reply, reason = self._filter, self._finish_reason
+        self._write(reply.close(cut=reason == "length"))
+        text = "".join(self._parts).strip()
+        if reply.opened_in_reasoning or (text and reason != "length"):
+            self.opens_in_reasoning = self.opens_in_reasoning or reply.opened_in_reasoning
+        if reply.wrote_call and not remark and self._traits.tools is not False:
+            if self.is_midway and self._draft:
+                self._draft.finish()
+            self._begin_reply()
+            raise Failure(Cause.TOOL_AS_TEXT)
+        draft, note = self._draft, "" if remark else _why_cut(reason, text)
+        self._begin_reply()
         if draft:
-            draft.finish()
+            draft.finish(note)
+        if not text and reason == "content_filter":
+            raise Failure(Cause.FILTERED)
         if not text or (remark and not draft):
             return
         if not (draft or self._was_said(text)):
-            self._new_draft(self._request.route, self._request.nicks).finish(text)
+            self._new_draft(self._request.route, self._request.nicks).finish(text + note)
         self._said.append(_essence(text))
         self._remarks += remark
-        self.last_text, self.has_answered = text, self.has_answered or not remark
+        self.last_text, self.has_finished = text, not remark
+        self._has_answered |= not remark
 
     def _was_said(self, text: str) -> bool:
         essence = _essence(text)
@@ -127,8 +180,15 @@ class Speaker:
             essence == said or (len(essence) > 40 and essence in said) for said in self._said
         )
 
-    def _new_draft(self, route: Route, nicks: frozenset[str]) -> Draft:
-        return Draft(self._request, self._shared, self._trail, route, nicks)
+
+def _why_cut(reason: str, text: str) -> str:
+    why = {
+        "length": _("(Cut off at the model's output limit.)"),
+        "content_filter": _("(Cut off by the provider's content filter.)"),
+    }.get(reason)
+    if not (why and text):
+        return ""
+    return f"…\n```\n{why}" if text.count("```") % 2 else f"… {why}"
 
 
 def _essence(text: str) -> str:

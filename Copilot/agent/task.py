@@ -1,332 +1,255 @@
-"""One request's life, as a state machine.
-
-    QUEUED -> STARTING -> WORKING <-> WAITING
-
-and from any of them to ENDED, through `end`. The first ending is the one that counts.
-"""
+"""Puts one request to a model, and follows the session's events until the task is over."""
 
 import asyncio
-import contextlib
-import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from enum import Enum, auto
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..alerts.events import Event
 from ..core import events
+from ..core.alert import Event
 from ..core.blueprint import Result, Verdict
-from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
-from ..core.request import Request, Unfinished
-from ..core.status import Status
-from ..policy import budget
-from ..providers.failures import EmptyReply, RuntimeGone
-from ..runtime.session import Session, SessionMissing
-from ..tools import toolbox
+from ..core.log import Log
+from ..core.request import Request
+from ..runtime.session import Session
+from ..tools.toolbox import Toolbox
 from . import prompt
-from .approvals import Approvals
-from .clock import Countdown
-from .ending import Ending, Outcome, failed, interrupted
+from .attempts import Attempts
+from .ending import Ending, Outcome, interrupted
 from .gate import Gate
-from .history import History
-from .meter import Meter
-from .shared import Shared
+from .lifecycle import Lifecycle
+from .memory import Memory
+from .meter import Meter, OverBudget
+from .sessions import Sessions
 from .speaker import Speaker
-from .trail import Trail
-from .turn import Turn
+from .steering import Steering
 
 # The runtime would go on for up to a minute, while the asker heard nothing.
-_MOST_ATTEMPTS = 3
-
+_MOST_CALLS_FAILED = 3
 _OVER = Verdict(False, "The task is over.")
 
 Listener = Callable[[events.Event], None]
 
 
-class State(Enum):
-    QUEUED = auto()  # For one of the `limits.concurrent` slots.
-    STARTING = auto()  # The session is being opened.
-    WORKING = auto()
-    WAITING = auto()  # For a person or a workspace. It holds no slot, and its time stands still.
-    ENDED = auto()
-
-
 class Task:
+    """It is its session's Handler."""
+
     def __init__(
         self,
         request: Request,
-        shared: Shared,
-        history: History,
+        life: Lifecycle,
+        *,
+        attempts: Attempts,
+        sessions: Sessions,
+        memory: Memory,
+        speaker: Speaker,
+        meter: Meter,
+        gate: Gate,
+        toolbox: Toolbox,
+        steering: Steering,
         listeners: Sequence[Listener],
-        changed: Callable[[], None],
+        log: Log,
     ) -> None:
         self.request = request
-        self.since = time.monotonic()
-        self.accepted = False
-        # Further words from the asker that the model has not seen yet.
-        self.steering: list[Request] = []
-        self.meter = Meter(request, shared.store.usage)
-        self.trail = Trail(request, shared.bridge, changed)
-        self.speaker = Speaker(request, shared, self.trail)
-        self.approvals = Approvals(request, shared, self._waiting, changed)
-        self.turn = Turn(request, shared, self.speaker, self.approvals, self._waiting, changed)
-        self._gate = Gate(self.turn, self._waiting)
-        self._listeners = [
-            self.speaker.on_event,
-            self.meter.on_event,
-            self.trail.on_event,
-            *listeners,
-        ]
-        self._shared = shared
-        self._history = history
-        self._state = State.QUEUED
-        self._ending: asyncio.Future[Ending] = asyncio.get_running_loop().create_future()
+        self.life = life
+        self._attempts = attempts
+        self._sessions = sessions
+        self._memory = memory
+        self._speaker = speaker
+        self._meter = meter
+        self._gate = gate
+        self._toolbox = toolbox
+        self._steering = steering
+        self._listeners = [speaker.on_event, meter.on_event, steering.on_event, *listeners]
+        self._log = log
         self._session: Session | None = None
-        self._settled = asyncio.Event()
-        self._prompt = ""
-        self._sent = False
-        # The model has had its last word, and the runtime has yet to say so.
-        self._replied = False
-        self._waits = self._steps = 0
-        self._failures: list[Trouble] = []
-        limits = request.settings.limits
-        self._time = Countdown(limits.seconds, self._out_of_time)
-        self._silence = Countdown(limits.silence, self._silent)
         self._opening: asyncio.Future[Session] | None = None
-        self._starting = shared.jobs.start(self._start())
+        # Of the attempt in hand: how it failed, and whether the session has taken its prompt.
+        self._failure: asyncio.Future[Failure] | None = None
+        self._accepted = False
+        self._failed_calls: list[Failure] = []
+        self._steps = 0
+        life.on_silent_model = self._silent
 
-    async def run(self) -> Ending:
-        return await self._ending
-
-    def end(self, ending: Ending) -> None:
-        if self._state is State.ENDED:
-            return
-        self._state = State.ENDED
-        self._starting.cancel()
-        self._time.pause()
-        self._silence.pause()
-        self.trail.close()
-        self.turn.close()
-        self.speaker.close(cut=ending.outcome is Outcome.STOPPED)
-        self.meter.close(failed=bool(self._failures))
-        self._shared.slots.release(self)
-        self._ending.set_result(ending)
+    async def run(self, conclude: Callable[[Ending], None]) -> Ending:
+        """`conclude` has the last word, as soon as the outcome is known."""
+        work = asyncio.create_task(self._work())
+        ending = await self.life.ending
+        work.cancel()
+        await self.life.wind_down(
+            lambda: self._speaker.close(cut=ending.outcome is Outcome.STOPPED),
+            lambda: self._memory.conclude(self.request, ending, self._speaker.last_text),
+            self._meter.close,
+            lambda: conclude(ending),
+            self._settle,
+            self._gate.close,
+            report=self._log.explain,
+        )
+        return ending
 
     def interrupt(self, cause: str, event: Event | None = None) -> None:
         # In a workspace, a background command may still have more for the model to say.
-        if self._replied and not self.request.settings.workspace and self.speaker.has_answered:
-            self.end(Ending(Outcome.ANSWERED))
-        else:
-            self.end(interrupted(cause, event))
+        done = self._speaker.has_finished and not self.request.settings.workspace
+        self.life.end(Ending(Outcome.ANSWERED) if done else interrupted(cause, event))
 
-    def stop(self) -> None:
-        for withdrawn in self.steering:
-            self._shared.store.tasks.finish(withdrawn.id)
-        self.steering.clear()
-        self.end(Ending(Outcome.STOPPED))
-
-    async def wind_down(self) -> None:
-        """Brings the session and all that the task started to rest."""
+    async def _work(self) -> None:
         try:
-            if self._opening:
-                await asyncio.gather(self._opening, return_exceptions=True)
-            if self._session:
-                await self._session.settle()
-                self._session.handler = None
-        finally:
-            self._settled.set()
-            await self._gate.close()
+            while True:
+                await self.life.start()
+                if self.life.is_over:
+                    return
+                try:
+                    failure = await self._attempt()
+                except Failure as error:
+                    if not self._attempts.can_remedy(error, begun=self._accepted):
+                        raise
+                    failure = error
+                self._log.explain(failure)
+                self._attempts.remedy(failure)
+                self._meter.close()
+                await self._settle()
+                if failure.cause in (Cause.RUNTIME_GONE, Cause.SESSION_MISSING):
+                    await self._sessions.close()
+        except Exception as error:
+            self._fail(error)
 
-    def hear(self, request: Request) -> bool:
-        """Takes further words from the asker, as an answer or to steer by."""
-        mine = self.request
-        if self._state is State.ENDED or request.asker.seat is not mine.asker.seat:
-            return False
-        if not request.asker.typed or request.plan:
-            return False
-        if self.turn.answer(request.text):
-            return True
-        same_terms = (request.settings, request.access) == (mine.settings, mine.access)
-        if mine.plan or not same_terms or len(self.steering) >= mine.settings.limits.queue:
-            return False
-        self._shared.store.tasks.add(Unfinished.of(request))
-        self.steering.append(request)
-        return True
+    async def _attempt(self) -> Failure:
+        """Returns only with a failure that can be remedied. Any other outcome ends the task."""
+        request, attempts = self.request, self._attempts
+        self._accepted, self._failed_calls = False, []
+        await self._meter.admit(attempts.access)
+        # No limit applies to installing a runtime.
+        await self._sessions.runtime(request)
+        self.life.silence.resume()
+        setup = await attempts.prepare()
+        # Shielded, as a session that is left half open could never be closed.
+        self._opening = asyncio.ensure_future(self._sessions.open(request, setup))
+        self._session = session = await asyncio.shield(self._opening)
+        failure: asyncio.Future[Failure] = asyncio.get_running_loop().create_future()
+        self._failure = failure
+        session.handler = self
+        self._speaker.expect(setup.traits, [tool.name for tool in session.blueprint.tools])
+        text = prompt.GO_ON if attempts.has_acted else self._memory.prompt(request)
+        self.life.work()
+        await session.send(text)
+        if not (session.alive or self._accepted):
+            raise Failure(Cause.RUNTIME_GONE)
+        return await failure
+
+    async def _settle(self) -> None:
+        if self._opening:
+            await asyncio.gather(self._opening, return_exceptions=True)
+        if self._session:
+            await self._session.settle()
+            self._session.handler = None
 
     @property
-    def state(self) -> State:
-        return self._state
-
-    def status(self) -> Status:
-        return Status(
-            running=self.request,
-            since=self.since,
-            activity=self.trail.activity,
-            awaits_answer=self.turn.awaits_answer,
-            pending=self.approvals.pending,
-        )
-
-    # What the session asks of its handler.
+    def _is_listening(self) -> bool:
+        return bool(self._failure and not self._failure.done() and not self.life.is_over)
 
     def on_event(self, event: events.Event) -> None:
-        if self._state is State.ENDED:
+        if not self._is_listening:
             return
-        self.accepted |= isinstance(event, events.Accepted)
-        # A loss while the prompt is being sent is `_start`'s to deal with.
-        early = isinstance(event, events.Failed) or (isinstance(event, events.Lost) and self._sent)
-        if not (self.accepted or early):
+        if isinstance(event, events.Accepted) and not self._accepted:
+            self._accepted = True
+            if not self._attempts.has_acted:
+                self._memory.accepted(event.mark)
+        # Anything else that comes before belongs to an earlier prompt.
+        if not (self._accepted or isinstance(event, events.Failed | events.Lost)):
             return
-        self._silence.rewind()
+        self.life.silence.rewind()
         try:
             for listener in self._listeners:
                 listener(event)
             self._advance(event)
+        except Failure as failure:
+            self._call_failed(failure, final=True)
         except Exception as error:
             self._fail(error)
 
     async def decide(self, tool: str, arguments: Any) -> Verdict:
         verdict = _OVER
-        if self._session and not self._ending.done():
+        if self._session and self._is_listening:
+            # This may come before the reply that makes the call.
+            self._heard(calls=True)
             verdict = await self._gate.decide(self._session, tool, arguments)
-        if self._ending.done():
+        if self.life.is_over:
             # A denial that overtook the abort would have the model called once more.
-            await self._settled.wait()
+            await self.life.ended.wait()
             return _OVER
         return verdict
 
     async def call(self, tool: str, arguments: Any) -> Result:
-        return await toolbox.call(self.turn, tool, arguments)
+        if not self._is_listening:
+            return Result(_OVER.reason, ok=False)
+        return await self._toolbox.call(tool, arguments)
 
     def interjections(self) -> list[str]:
-        if self._state is State.ENDED:
+        if not self._is_listening:
             return []
-        steering, self.steering = self.steering, []
-        for request in steering:
-            self.turn.note_links(request.text)
-            self._shared.store.tasks.finish(request.id)
-        return [*self._history.take_notes(), *map(prompt.request_frame, steering)]
-
-    # Transitions.
-
-    async def _start(self) -> None:
-        request, shared = self.request, self._shared
-        try:
-            await shared.slots.acquire(self, request.settings.limits.concurrent)
-            if self._over_budget():
-                return
-            if shared.store.optouts.covers(request.asker.keys):
-                self.stop()
-                return
-            self._state = State.STARTING
-            shared.store.tasks.start(request.id)
-            try:
-                await self._send()
-            except (SessionMissing, RuntimeGone):
-                if self.accepted:
-                    raise
-                # The model has seen nothing yet, so this cannot do anything twice.
-                await self._history.close()
-                await self._send()
-        except Exception as error:
-            self._fail(error)
-
-    async def _send(self) -> None:
-        self._silence.pause()
-        # No limit applies to installing a runtime.
-        await self._history.runtime(self.request)
-        self._silence.resume()
-        # Shielded, as a session that is left half open could never be closed.
-        self._opening = asyncio.ensure_future(self._history.open(self.request))
-        self._session = session = await asyncio.shield(self._opening)
-        session.handler = self
-        self._prompt = self._prompt or self._history.prompt(self.request)
-        self._history.begin(self.request)
-        self.turn.note_links(*(line.text for line in self.request.backlog), self.request.text)
-        self._state = State.WORKING
-        self._time.resume()
-        self._silence.rewind()
-        await session.send(self._prompt)
-        self._sent = True
-        if not session.alive:
-            raise RuntimeGone
+        return [*self._memory.take_notes(), *map(prompt.request_frame, self._steering.take())]
 
     def _advance(self, event: events.Event) -> None:
         match event:
             case events.StepStarted():
                 self._steps += 1
-                self._replied = False
-                self._silence.resume()
+                self.life.silence.resume()
+            case events.Spent(agent="") if event.model:
+                self._attempts.note_model(event.model)
             case events.Reply(last=True):
-                self._replied = not (event.calls or event.nested)
-                self._failures.clear()
-                self._history.heard()
-                # Now tools run, or a background command holds the task open.
-                self._silence.pause()
-                if event.calls and self._steps >= self.request.settings.limits.steps:
-                    self._hold(_("I stopped at the limit of %d steps.") % self._steps)
-                elif event.calls:
-                    self._over_budget()
+                self._replied(event)
             case events.CallFailed():
-                self._failures.append(event.trouble)
-                if len(self._failures) >= _MOST_ATTEMPTS:
-                    self._fail(event.trouble)
+                self._call_failed(event.failure, final=False, nested=bool(event.agent))
             case events.Failed():
-                self._fail(event.trouble)
+                self._call_failed(event.failure, final=True)
             case events.Lost():
-                self._fail(RuntimeGone())
-            case events.Idle() if self.speaker.has_answered:
-                self.end(Ending(Outcome.ANSWERED))
+                self._call_failed(Failure(Cause.RUNTIME_GONE), final=True)
             case events.Idle():
-                self._fail(EmptyReply())
+                self._call_failed(Failure(Cause.EMPTY), final=True)
 
-    @contextlib.asynccontextmanager
-    async def _waiting(self) -> AsyncIterator[None]:
-        self._waits += 1
-        if self._state is State.WORKING:
-            self._state = State.WAITING
-            self._time.pause()
-            self.trail.pause()
-            self._shared.slots.release(self)
-        try:
-            yield
-        finally:
-            self._waits -= 1
-            if not self._waits and self._state is State.WAITING:
-                self._state = State.WORKING
-                self._time.resume()
-                self.trail.resume()
-                await self._shared.slots.acquire(self, self.request.settings.limits.concurrent)
+    def _replied(self, reply: events.Reply) -> None:
+        self._failed_calls.clear()
+        # Now tools run, or a background command holds the task open.
+        self.life.silence.pause()
+        if reply.calls or (self._speaker.has_finished and not reply.agent):
+            self._heard(calls=bool(reply.calls))
+        if reply.calls and self._steps >= self.request.settings.limits.steps:
+            message = _("I stopped at the limit of %d steps.") % self._steps
+            self.life.end(Ending(Outcome.HELD, message, Event.TIMEOUT))
+        elif reply.calls:
+            self._meter.check()
 
-    def _fail(self, error: Exception) -> None:
-        line = self._shared.services.explain(error)
-        if isinstance(error, RuntimeGone):
-            self.interrupt(_("The Copilot runtime stopped"), Event.ERROR)
-        elif isinstance(error, EmptyReply) and self.speaker.has_answered:
-            self.end(Ending(Outcome.ANSWERED))
-        else:
-            self.end(failed(line))
+    def _heard(self, *, calls: bool) -> None:
+        self._memory.heard()
+        self._attempts.worked(calls=calls, opens_in_reasoning=self._speaker.opens_in_reasoning)
 
-    def _hold(self, message: str, event: Event = Event.TIMEOUT) -> None:
-        self.end(Ending(Outcome.HELD, message, event))
-
-    def _over_budget(self) -> bool:
-        request = self.request
-        usage, limits = self._shared.store.usage, request.settings.limits
-        if spent := budget.exhausted(usage.spent, request.conversation, request.asker, limits):
-            self.end(failed(spent, Event.BUDGET))
-        return bool(spent)
-
-    def _out_of_time(self) -> None:
-        self._hold(
-            _("I stopped at the limit of %d seconds.") % self.request.settings.limits.seconds
-        )
+    def _call_failed(self, failure: Failure, *, final: bool, nested: bool = False) -> None:
+        """Unless it is `final`, the runtime may try the call again."""
+        if not nested and self._speaker.is_complete_despite(failure):
+            self._attempts.worked(calls=False, opens_in_reasoning=self._speaker.opens_in_reasoning)
+            self.life.end(Ending(Outcome.ANSWERED))
+            return
+        self._failed_calls.append(failure)
+        midway = nested or self._speaker.is_midway
+        if not midway and self._attempts.can_remedy(failure, begun=self._accepted):
+            assert self._failure
+            self._failure.set_result(failure)
+        elif final or failure.resets or len(self._failed_calls) >= _MOST_CALLS_FAILED:
+            self._fail(failure)
 
     def _silent(self) -> None:
-        if self._failures:
-            self._fail(self._failures[-1])
+        silent = Failure(Cause.SILENT, number=self.request.settings.limits.silence)
+        if self._is_listening:
+            self._call_failed(self._failed_calls[-1] if self._failed_calls else silent, final=True)
+        else:
+            self._fail(silent)
+
+    def _fail(self, error: Exception) -> None:
+        line = self._log.explain(error)
+        cause = error.cause if isinstance(error, Failure) else None
+        if cause is Cause.RUNTIME_GONE:
+            self.interrupt(_("The Copilot runtime stopped"), Event.ERROR)
             return
-        seconds = self.request.settings.limits.silence
-        message = _("The model was silent for %d seconds, so I gave up. Ask again.")
-        if self._state is State.STARTING:
-            message = _("I could not get started in %d seconds. The owner can run copilot doctor.")
-        self.end(failed(message % seconds, Event.TIMEOUT))
+        event = Event.TIMEOUT if cause is Cause.SILENT else Event.ERROR
+        event = Event.BUDGET if isinstance(error, OverBudget) else event
+        self.life.end(Ending(Outcome.FAILED, line, event, cause=cause))

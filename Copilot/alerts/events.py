@@ -1,26 +1,16 @@
 """What an alert is, and where it can go."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 from supybot import ircutils
 
+from ..core.alert import Event
 from ..core.i18n import _
 
 FORMATS = ("auto", "discord", "slack", "ntfy", "json")
 
 _MAX_TEXT = 300
 _JOINERS = "\u200c\u200d"
-
-
-class Event(StrEnum):
-    QUESTION = "agent_question"
-    APPROVAL = "agent_approval"
-    TIMEOUT = "agent_timeout"
-    SPIRALING = "agent_spiraling"
-    ERROR = "agent_error"
-    BUDGET = "agent_budget"
-    COMPLETE = "agent_complete"
 
 
 @dataclass(frozen=True)

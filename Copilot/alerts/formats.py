@@ -5,8 +5,9 @@ import json
 import re
 from dataclasses import dataclass
 
+from ..core.alert import Event
 from ..core.settings import Webhook
-from .events import Alert, Event
+from .events import Alert
 
 _DISCORD_LENGTH = 2000
 _DISCORD_SUPPRESS_EMBEDS = 4

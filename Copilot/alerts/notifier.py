@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ..core.alert import Event
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.settings import Webhook
-from .events import Alert, Event
+from .events import Alert
 from .formats import format_of, render
 
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from .events import Alert, Event
+from ..core.alert import Event
+from .events import Alert
 
 QUIET_SECONDS = 300
 REMEMBERED = 1000

@@ -1,16 +1,20 @@
 """Commands for approvers."""
 
 import re
+import time
 from dataclasses import replace
 
 from supybot.commands import optional
 
-from ..core.errors import Trouble
+from ..agent.runner import Runner
 from ..core.i18n import _
-from ..core.request import Request
-from ..core.status import Decision, Pending
+from ..core.request import ConversationId, ThreadId
+from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
 from ..intake.intake import Caller, private_route
+from ..output.pager import Pager
+from ..policy import approval
+from ..store.state import Store
 from .base import Group, command, require
 
 # Enough lines for a small change with its context.
@@ -21,6 +25,15 @@ _ID = optional(("matches", re.compile(rf"(?i)^{APPROVAL_ID}$"), "Not an id."))
 class Approvers(Group):
     """For approvers."""
 
+    _board: Board
+    _pager: Pager
+    _runner: Runner
+    _store: Store
+
+    def __init__(self, irc: object) -> None:
+        super().__init__(irc)
+        self._decided_at: dict[ConversationId, float] = {}
+
     @command(_ID, optional(("literal", ("task",))))
     def approve(self, caller: Caller, id_: re.Match[str] | None, task: str | None) -> None:
         """[<id>] [task]
@@ -28,14 +41,12 @@ class Approvers(Group):
         Allows the waiting action once, or starts the proposed plan. With 'task', it also allows
         further ordinary edits, or that exact command again, until the task ends.
         """
-        pending = self._pending(caller, id_ and id_[0])
-        request = None
-        if pending.is_plan:
+        pending = self._pending(caller, id_[0] if id_ else "")
+        if isinstance(pending, Plan):
             text = f"The plan is approved. Carry it out.\n{pending.detail}"
-            request = self.parts.intake.request(caller, text, vetted=True)
-        self._decide(
-            caller, pending, Decision(True, caller.person.user, whole_task=bool(task)), request
-        )
+            request = self._intake.take(caller, text, words=pending.words, author=pending.author)
+            self._runner.post(lambda agent: agent.resume(request), request.route)
+        self._decide(caller, pending, Decision(True, caller.person.user, whole_task=bool(task)))
 
     @command(optional("text"))
     def deny(self, caller: Caller, text: str | None) -> str:
@@ -47,10 +58,13 @@ class Approvers(Group):
         if not re.fullmatch(APPROVAL_ID, id_.lower()):
             id_, reason = "", text or ""
         pending = self._pending(caller, id_)
-        if self.parts.store.optouts.covers(caller.person.keys):
-            reason = ""
-        self._decide(caller, pending, Decision(False, caller.person.user, reason), None)
-        return _("Denied %s.") % pending.id
+        withheld = self._intake.withholds(caller, reason)
+        reason = "" if withheld else reason
+        if isinstance(pending, Plan):
+            note = f"The plan was turned down. {reason}".strip()
+            self._runner.post(lambda agent: agent.note(ThreadId(caller.conversation), note))
+        self._decide(caller, pending, Decision(False, caller.person.user, reason))
+        return f"{_('Denied %s.') % pending.id} {withheld}".strip()
 
     @command(_ID)
     def show(self, caller: Caller, id_: re.Match[str] | None) -> str | None:
@@ -58,33 +72,30 @@ class Approvers(Group):
 
         Shows the waiting action or plan whole, with its diff.
         """
-        pending = self._pending(caller, id_ and id_[0])
+        pending = self._pending(caller, id_[0] if id_ else "", deciding=False)
         private = pending.sensitive and caller.channel
         route = private_route(caller.irc, caller.person) if private else caller.route
-        self.parts.pager.show(
-            replace(route, max_lines=max(route.max_lines, _SHOWN)), pending.detail
-        )
+        self._pager.show(replace(route, max_lines=max(route.max_lines, _SHOWN)), pending.detail)
         return _("It concerns a secret file, so I sent it to you in private.") if private else None
 
-    def _pending(self, caller: Caller, id_: str | None) -> Pending:
+    def _pending(self, caller: Caller, id_: str, *, deciding: bool = True) -> Pending:
         require(caller, caller.person.approver, _("Only an approver can do that."))
-        pending = self.parts.board[caller.conversation].pending
-        if pending is None or not pending.shown.is_set():
-            raise Trouble(_("Nothing here is waiting for a decision."))
-        if pending.needs_id and not id_:
-            raise Trouble(
-                _("Only an earlier plan is waiting. Give its id, %s, if you mean it.") % pending.id
-            )
-        if id_ and id_.lower() != pending.id:
-            raise Trouble(_("%s is not waiting for a decision; %s is.") % (id_, pending.id))
-        return pending
+        require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+        conversation = caller.conversation
+        plan = self._store.plans.get(conversation)
+        waiting = self._board.pending(conversation)
+        if plan:
+            waiting.append(plan)
+        decided_at = self._decided_at.get(conversation) if deciding else None
+        since = float("inf") if decided_at is None else time.monotonic() - decided_at
+        return approval.meant(waiting, id_, since_decision=since)
 
-    def _decide(
-        self, caller: Caller, pending: Pending, decision: Decision, request: Request | None
-    ) -> None:
-        self.parts.runner.post(
-            lambda agent: agent.conversation(caller.conversation).decide(
-                pending.id, decision, request
-            ),
-            caller.route,
-        )
+    def _decide(self, caller: Caller, pending: Pending, decision: Decision) -> None:
+        conversation = caller.conversation
+        self._decided_at[conversation] = time.monotonic()
+        if isinstance(pending, Plan):
+            self._store.plans.erase(conversation)
+        else:
+            self._runner.post(
+                lambda agent: agent.decide(conversation, pending.id, decision), caller.route
+            )

@@ -2,23 +2,28 @@
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from supybot import callbacks, world
 from supybot.commands import wrap
 
 from ..core.errors import Trouble
 from ..core.i18n import _
-from ..intake.intake import Caller
-
-if TYPE_CHECKING:
-    from ..wiring import Parts
+from ..intake.intake import Caller, Intake
+from ..irc.mainthread import MainThread
 
 Method = Callable[..., str | None]
 
 
 class Group(callbacks.Commands):
-    parts: "Parts"
+    """Limnoria makes the commands itself, so each group annotates the parts that it uses."""
+
+    _intake: Intake
+    _main: MainThread
+
+    def _connect(self, **parts: object) -> None:
+        for name, part in parts.items():
+            setattr(self, f"_{name}", part)
 
 
 def command(*spec: object) -> Callable[[Method], Any]:
@@ -31,10 +36,10 @@ def command(*spec: object) -> Callable[[Method], Any]:
         def run(self: Group, irc: Any, msg: Any, args: list[str], *values: object) -> None:
             # Nested in a threaded command, it is called on that command's thread.
             if not world.isMainThread():
-                self.parts.main.call(run, self, irc, msg, args, *values)
+                self._main.call(run, self, irc, msg, args, *values)
                 return
             real = irc.getRealIrc()
-            caller = self.parts.intake.caller(real, msg, typed=_is_typed(real, msg, irc.args))
+            caller = self._intake.caller(real, msg, typed=_is_typed(real, msg, irc.args))
             try:
                 reply = method(self, caller, *values)
             except Trouble as trouble:
@@ -80,5 +85,7 @@ def require(caller: Caller, allowed: bool, refusal: str) -> None:
 def require_steward(caller: Caller) -> None:
     """An op in a channel, and anyone in their own DM."""
     require(
-        caller, caller.person.op or not caller.channel, _("Only an op of the channel can do that.")
+        caller,
+        caller.person.keeps(caller.conversation),
+        _("Only an op of the channel can do that."),
     )

@@ -2,17 +2,30 @@
 
 from supybot.commands import optional
 
+from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.request import Unfinished
+from ..core.status import Board
+from ..intake.backlog import Backlogs
 from ..intake.intake import Caller
 from ..intake.listener import PROMPT
 from ..irc.names import fold
+from ..output.outbox import Outbox
+from ..output.pager import Pager
+from ..store.state import Store
 from .base import Group, command, require
 
 
 class Everyone(Group):
     """For everyone."""
+
+    _backlogs: Backlogs
+    _board: Board
+    _outbox: Outbox
+    _pager: Pager
+    _runner: Runner
+    _store: Store
 
     @command()
     def help(self, caller: Caller) -> str:
@@ -34,7 +47,7 @@ class Everyone(Group):
         """
         # A trigger that fires on a mention would have it answered twice.
         if caller.msg.tagged(PROMPT) is None:
-            self.parts.intake.ask(caller, text)
+            self._intake.ask(caller, text)
 
     @command("text")
     def plan(self, caller: Caller, text: str) -> None:
@@ -43,7 +56,7 @@ class Everyone(Group):
         Has the agent investigate without changing anything, and propose steps that an approver
         can start with 'copilot approve'.
         """
-        self.parts.intake.ask(caller, text, plan=True)
+        self._intake.ask(caller, text, plan=True)
 
     @command()
     def more(self, caller: Caller) -> None:
@@ -51,13 +64,12 @@ class Everyone(Group):
 
         Sends the next lines of your last answer here, or else of the conversation's.
         """
-        parts = self.parts
         if caller.channel:
-            parts.intake.admit(caller)
-        answer = parts.pager.continuable(caller.route)
+            self._intake.admit(caller)
+        answer = self._pager.continuable(caller.route)
         if answer is None:
             raise Trouble(_("There is no more."))
-        parts.pager.more(answer, caller.route)
+        self._pager.more(answer, caller.route)
 
     @command()
     def stop(self, caller: Caller) -> str:
@@ -65,20 +77,19 @@ class Everyone(Group):
 
         Ends your task and drops its unsent lines. An op can stop anyone's.
         """
-        parts, person, conversation = self.parts, caller.person, caller.conversation
-        status = parts.board[conversation]
-        askers = [*status.queued, *([status.running.asker] if status.running else [])]
-        if not (askers or parts.outbox.has_lines(conversation)):
+        person, conversation = caller.person, caller.conversation
+        requests = [each for status in self._board.busy(conversation) for each in status.requests]
+        if not (requests or self._outbox.has_lines(conversation)):
             raise Trouble(_("There is nothing to stop."))
-        own = any(map(person.same_as, askers)) or parts.outbox.has_lines(conversation, person)
-        if not (own or person.op):
+        own = any(request.belongs_to(person) for request in requests)
+        if not (own or person.op or self._outbox.has_lines(conversation, person)):
             raise Trouble(_("Only the asker or an op can stop that."))
-        parts.pager.drop(
+        self._pager.drop(
             lambda route: (
                 route.conversation == conversation and (person.op or route.seat is person.seat)
             )
         )
-        parts.runner.post(lambda agent: agent.conversation(conversation).stop(person))
+        self._runner.post(lambda agent: agent.stop(conversation, person))
         return _("Stopped.")
 
     @command(optional("text"))
@@ -88,16 +99,17 @@ class Everyone(Group):
         Continues your task that was held or cut off. An op can continue anyone's.
         """
         held = self._held(caller)
+        if guidance and (refusal := self._intake.withholds(caller, guidance)):
+            raise Trouble(refusal)
         text = f"Go on with this interrupted task. Check what is already done.\n{held.text}"
         text += f"\nGuidance: {guidance}" if guidance else ""
         if not (held.typed and held.person in caller.person.keys):
             # The words are someone else's, so they get none of the caller's authority.
-            caller = self.parts.intake.caller(caller.irc, caller.msg, typed=False)
-        request = self.parts.intake.request(caller, text, plan=held.plan)
-        self.parts.store.tasks.release(held)
-        self.parts.runner.post(
-            lambda agent: agent.conversation(request.conversation).resume(request), request.route
-        )
+            caller = self._intake.caller(caller.irc, caller.msg, typed=False)
+        words = f"{held.words}\n{guidance or ''}".strip()
+        request = self._intake.take(caller, text, plan=held.plan, words=words)
+        self._store.tasks.release(held)
+        self._runner.post(lambda agent: agent.resume(request), request.route)
 
     @command()
     def abort(self, caller: Caller) -> str:
@@ -105,7 +117,7 @@ class Everyone(Group):
 
         Drops your task that was held or cut off. An op can drop anyone's.
         """
-        self.parts.store.tasks.release(self._held(caller))
+        self._store.tasks.release(self._held(caller))
         return _("The task is dropped.")
 
     @command()
@@ -114,11 +126,11 @@ class Everyone(Group):
 
         Keeps all that you say on this network from the model, until you use 'copilot optin'.
         """
-        parts, person = self.parts, caller.person
-        saved = parts.store.optouts.add(person.keys, fold(caller.irc, person.nick))
-        parts.backlogs.drop_opted_out(caller.irc)
-        parts.store.tasks.release_all_of(person)
-        parts.runner.post(lambda agent: agent.withdraw(person))
+        person = caller.person
+        saved = self._store.optouts.add(person.keys, fold(caller.irc, person.nick))
+        self._backlogs.drop_opted_out(caller.irc)
+        self._store.tasks.release_all_of(person)
+        self._runner.post(lambda agent: agent.withdraw_opted_out())
         if not saved:
             raise Trouble(
                 _("You are opted out until I restart, but I can't save that. Please tell my owner.")
@@ -132,11 +144,11 @@ class Everyone(Group):
         Lets the model see what you say again.
         """
         require(caller, True, "")
-        self.parts.store.optouts.remove(caller.person.keys)
+        self._store.optouts.remove(caller.person.keys)
         return _("From now on the model can see what you say.")
 
     def _held(self, caller: Caller) -> Unfinished:
-        tasks = self.parts.store.tasks
+        tasks = self._store.tasks
         if not tasks.held(caller.conversation):
             raise Trouble(_("No task is held here."))
         held = tasks.held_for(caller.conversation, caller.person)

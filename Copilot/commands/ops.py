@@ -1,19 +1,38 @@
 """Commands for a channel's ops."""
 
+from collections.abc import Callable
+
+from supybot import world
 from supybot.commands import optional
 
+from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.log import Log
 from ..core.settings import EFFORTS
+from ..core.status import Board
 from ..intake.backlog import is_on
 from ..intake.intake import Caller
+from ..intake.switch import Switch
+from ..irc.names import fold
+from ..output.outbox import Outbox
+from ..output.pager import Pager
 from ..providers import catalog
-from ..settings import snapshot, values
+from ..settings import access, values
+from ..store.state import Store
 from .base import Group, command, require, require_steward
 
 
 class Ops(Group):
     """For a channel's ops."""
+
+    _board: Board
+    _log: Log
+    _outbox: Outbox
+    _pager: Pager
+    _runner: Runner
+    _store: Store
+    _switch: Switch
 
     @command(optional("validChannel"))
     def enable(self, caller: Caller, channel: str | None) -> str | None:
@@ -49,10 +68,8 @@ class Ops(Group):
         Shrinks this conversation's history to a summary. In a channel you must be an op.
         """
         require_steward(caller)
-        request = self.parts.intake.request(caller, "")
-        self.parts.runner.post(
-            lambda agent: agent.conversation(request.conversation).compact(request), request.route
-        )
+        request = self._intake.request(caller)
+        self._runner.post(lambda agent: agent.compact(request), request.route)
 
     @command()
     def clear(self, caller: Caller) -> None:
@@ -62,14 +79,14 @@ class Ops(Group):
         must be an op.
         """
         require_steward(caller)
-        if fault := self.parts.store.database.fault:
+        if fault := self._store.database.fault:
             raise Trouble(str(fault))
         conversation, route = caller.conversation, caller.route
-        runtime = snapshot.runtime(caller.network, caller.channel, self.parts.log)
-        self.parts.pager.drop(lambda each: each.conversation == conversation)
-        self.parts.runner.post(
-            lambda agent: agent.conversation(conversation).clear(route, runtime), route
-        )
+        runtime = access.runtime(caller.network, caller.channel, self._log)
+        # Here, so that it holds whatever becomes of the agent's thread, and there again at rest.
+        self._store.eraser.erase(conversation)
+        self._pager.drop(lambda each: each.conversation == conversation)
+        self._runner.post(lambda agent: agent.clear(route, runtime), route)
 
     @command(optional("somethingWithoutSpaces"), optional(("literal", ("default", *EFFORTS))))
     def model(self, caller: Caller, name: str | None, effort: str | None) -> str | None:
@@ -80,7 +97,7 @@ class Ops(Group):
         """
         network, channel, person = caller.network, caller.channel, caller.person
         if name is None:
-            return _("The model is %s.") % model_name(network, channel)
+            return _("The model is %s.") % model_name(self._board, network, channel)
         require(
             caller, person.op or person.owner, _("Only an op or the owner can switch the model.")
         )
@@ -90,17 +107,20 @@ class Ops(Group):
             values.change(
                 "reasoningEffort", "" if effort in (None, "default") else effort, network, channel
             )
-            self.parts.outbox.say(
-                caller.route, _("The model is now %s.") % model_name(network, channel)
+            self._outbox.say(
+                caller.route, _("The model is now %s.") % model_name(self._board, network, channel)
             )
+
+        def switch_later(name: str) -> None:
+            self._main.call(self._reporting, caller, lambda: switch(name))
 
         offered = {each.lower(): each for each in values.value("models", network, channel)}
         if name.lower() in offered:
             switch(offered[name.lower()])
         elif person.owner:
-            request = self.parts.intake.errand(caller)
-            self.parts.runner.post(
-                lambda agent: agent.choose_model(request, name, switch), caller.route
+            request = self._intake.errand(caller)
+            self._runner.post(
+                lambda agent: agent.choose_model(request, name, switch_later), caller.route
             )
         elif offered:
             raise Trouble(
@@ -120,17 +140,23 @@ class Ops(Group):
         Lists the provider's models.
         """
         if not caller.person.owner:
-            self.parts.intake.admit(caller)
-        request = self.parts.intake.errand(caller)
+            self._intake.admit(caller)
+        request = self._intake.errand(caller)
         configured = [request.access.model, *values.value("models", caller.network, caller.channel)]
         names = list(dict.fromkeys(filter(None, configured)))
-        self.parts.runner.post(lambda agent: agent.show_models(request, names), caller.route)
+        self._runner.post(lambda agent: agent.show_models(request, names), caller.route)
+
+    def _reporting(self, caller: Caller, change: Callable[[], None]) -> None:
+        try:
+            change()
+        except Trouble as trouble:
+            self._outbox.say(caller.route, str(trouble))
 
     def _own_channel(self, caller: Caller, channel: str | None) -> str:
         channel = channel or caller.channel
         if not channel:
             raise Trouble(_("Name the channel, as in: copilot enable #channel"))
-        there = self.parts.intake.caller(
+        there = self._intake.caller(
             caller.irc, caller.msg, typed=caller.person.typed, channel=channel
         )
         require(there, there.person.op, _("Only an op of the channel can do that."))
@@ -141,10 +167,15 @@ class Ops(Group):
             values.change("enabled", on, caller.network, channel)
         finally:
             if channel in caller.irc.state.channels:
-                self.parts.switch.review_channel(caller.irc, channel)
+                self._switch.review_channel(caller.irc, channel)
 
 
-def model_name(network: str, channel: str) -> str:
-    model = values.value("model", network, channel) or _("the provider's default")
+def model_name(board: Board, network: str, channel: str) -> str:
+    """The model that really answers there, as far as that is known."""
+    chosen = values.value("model", network, channel)
+    was_chosen, answered = board.models.get(
+        (network, fold(world.getIrc(network), channel)), ("", "")
+    )
+    model = (answered if was_chosen == chosen else "") or chosen or _("not chosen yet")
     effort = values.value("reasoningEffort", network, channel)
     return f"{model} ({effort})" if effort else str(model)

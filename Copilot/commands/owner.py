@@ -6,15 +6,21 @@ from dataclasses import replace
 from supybot import conf
 from supybot.commands import optional
 
+from ..agent.runner import Runner
+from ..core import VERSION
 from ..core.errors import Trouble
 from ..core.findings import finding, verdict
 from ..core.i18n import _
+from ..core.log import Log
 from ..intake.backlog import is_on
 from ..intake.intake import Caller
 from ..irc.routes import throttle
-from ..settings import snapshot
+from ..output.outbox import Outbox
+from ..output.pager import Pager
+from ..settings import access
 from ..settings.kinds import unknown_users
 from ..settings.values import reveal, value
+from ..store.state import Store
 from ..text.plain import visible
 from .base import Group, command, require
 
@@ -24,6 +30,12 @@ _AUDITED = 100
 class Owner(Group):
     """For the owner, in private."""
 
+    _log: Log
+    _outbox: Outbox
+    _pager: Pager
+    _runner: Runner
+    _store: Store
+
     @command(optional("validChannel"))
     def doctor(self, caller: Caller, channel: str | None) -> None:
         """[<channel>]
@@ -32,23 +44,25 @@ class Owner(Group):
         whatever fails. It makes one small model call and sends one test alert.
         """
         _require_owner(caller)
-        parts, route = self.parts, caller.route
+        route = caller.route
         problems = self._problems(caller, channel or "")
+        request = None
         try:
-            request = parts.intake.errand(replace(caller, channel=channel or ""))
+            request = self._intake.errand(replace(caller, channel=channel or ""))
+            access.fallback(request.access, caller.network, channel or "", self._log)
         except Trouble as trouble:
-            request = None
             problems[_("settings")] = str(trouble)
+        self._outbox.say(route, finding(_("plugin"), _("version %s") % VERSION, ok=True))
         if _("throttle") not in problems:
-            parts.outbox.say(
+            self._outbox.say(
                 route, finding(_("throttle"), _("a line every %g s") % throttle(), ok=True)
             )
         for part, problem in problems.items():
-            parts.outbox.say(route, finding(part, problem, ok=False))
+            self._outbox.say(route, finding(part, problem, ok=False))
         if request:
-            parts.runner.post(lambda agent: agent.examine(request, route, len(problems)), route)
+            self._runner.post(lambda agent: agent.examine(request, len(problems)), route)
         else:
-            parts.outbox.say(route, verdict(len(problems)))
+            self._outbox.say(route, verdict(len(problems)))
 
     @command()
     def login(self, caller: Caller) -> None:
@@ -57,16 +71,14 @@ class Owner(Group):
         Signs the bot in to GitHub Copilot, with a code that you enter on GitHub's site.
         """
         _require_owner(caller)
-        address = snapshot.runtime(caller.network, "", self.parts.log)
+        address = access.runtime(caller.network, "", self._log)
         try:
-            access = snapshot.access(caller.network, "", self.parts.log)
-            first = _("plugins.Copilot.provider") if access.provider else access.token_source
+            chosen = access.first_choice(caller.network, "", self._log)
+            first = _("plugins.Copilot.provider") if chosen.provider else chosen.token_source
             caveat = _("But %s comes first, as long as it is set.") % first if first else ""
         except Trouble as trouble:
             caveat = str(trouble)
-        self.parts.runner.post(
-            lambda agent: agent.login(address, caller.route, caveat), caller.route
-        )
+        self._runner.post(lambda agent: agent.login(address, caller.route, caveat), caller.route)
 
     @command()
     def logout(self, caller: Caller) -> None:
@@ -75,8 +87,8 @@ class Owner(Group):
         Signs the bot out of GitHub.
         """
         _require_owner(caller)
-        address = snapshot.runtime(caller.network, "", self.parts.log)
-        self.parts.runner.post(lambda agent: agent.logout(address, caller.route), caller.route)
+        address = access.runtime(caller.network, "", self._log)
+        self._runner.post(lambda agent: agent.logout(address, caller.route), caller.route)
 
     @command()
     def audit(self, caller: Caller) -> str | None:
@@ -95,16 +107,16 @@ class Owner(Group):
                 _("allowed") if entry.allowed else _("denied"),
                 visible(entry.action),
             )
-            for entry in self.parts.store.audit.latest(_AUDITED)
+            for entry in self._store.audit.latest(_AUDITED)
         ]
         if not rows:
             return _("The agent has taken no actions.")
-        self.parts.pager.show(caller.route, "\n".join(rows))
+        self._pager.show(caller.route, "\n".join(rows))
         return None
 
     def _problems(self, caller: Caller, channel: str) -> dict[str, str]:
         """What can be checked without the agent's thread."""
-        irc, database = caller.irc, self.parts.store.database
+        irc, database = caller.irc, self._store.database
         problems = {}
         libera = "libera" in f"{irc.server} {irc.state.supported.get('network')}".lower()
         if throttle() < (least := 2 if libera else 1):

@@ -3,10 +3,12 @@
 import time
 
 from ..core.i18n import _
+from ..core.status import Board, Status
 from ..intake.backlog import is_on
 from ..intake.intake import Caller
 from ..policy import admission, budget
 from ..settings import snapshot
+from ..store.state import Store
 from ..text.plain import one_line, sparkline
 from .base import Group, command
 from .ops import model_name
@@ -17,29 +19,31 @@ _DAYS = 14
 class Reports(Group):
     """Reports."""
 
+    _board: Board
+    _store: Store
+
     @command()
     def status(self, caller: Caller) -> str:
         """takes no arguments
 
         Says what the agent is doing here, who is waiting, the model and the budget.
         """
-        parts, network, channel = self.parts, caller.network, caller.channel
-        if fault := parts.store.database.fault:
+        network, channel = caller.network, caller.channel
+        if fault := self._store.database.fault:
             return str(fault)
         if channel and not is_on(network, channel):
             return admission.switched_off()
-        status = parts.board[caller.conversation]
         fields = self._state(caller)
-        if status.queued:
-            fields.append(_("%d in the queue") % len(status.queued))
-        fields.append(_("model: %s") % model_name(network, channel))
+        if queued := sum(len(each.queued) for each in self._board.busy(caller.conversation)):
+            fields.append(_("%d in the queue") % queued)
+        fields.append(_("model: %s") % model_name(self._board, network, channel))
         limit = snapshot.limits(network, channel).conversation_tokens
-        spent = parts.store.usage.spent(budget.conversation_account(caller.conversation))
+        spent = self._store.usage.spent(budget.conversation_account(caller.conversation))
         fields.append(_("today: %s") % _against(spent, limit))
         if caller.person.owner:
-            running = sum(each.running is not None for each in parts.board.busy())
+            running = sum(each.running is not None for each in self._board.busy())
             fields.append(_("tasks in the whole bot: %d") % running)
-            if not parts.store.database.saving:
+            if not self._store.database.saving:
                 fields.append(_("I can't save to my database; check the disk"))
         return " | ".join(fields)
 
@@ -50,7 +54,7 @@ class Reports(Group):
         Shows today's tokens against your budget and the channel's, and the last 14 days. The
         owner also sees the whole bot's.
         """
-        usage, person = self.parts.store.usage, caller.person
+        usage, person = self._store.usage, caller.person
         limits = snapshot.limits(caller.network, caller.channel)
         own = usage.spent(budget.person_account(person))
         fields = [
@@ -73,29 +77,27 @@ class Reports(Group):
         return " | ".join(fields)
 
     def _state(self, caller: Caller) -> list[str]:
-        status = self.parts.board[caller.conversation]
-        fields = []
-        if request := status.running:
-            doing = status.activity or _("thinking")
-            state = _("working (%s)") % doing
-            if status.awaits_answer:
-                state = _("waiting for an answer")
-            seconds = time.monotonic() - status.since
-            task = one_line(request.text, 60)
-            if status.pending and not status.pending.is_plan:
-                state = _("waiting for approval of %s") % status.pending.id
-            fields.append(
-                _('%s on "%s" for %s, %d s') % (state, task, request.asker.seat.nick, seconds)
-            )
-        if status.pending and status.pending.is_plan:
-            fields.append(_("waiting for approval of plan %s") % status.pending.id)
+        fields = [_doing(each) for each in self._board.busy(caller.conversation) if each.running]
+        if plan := self._store.plans.get(caller.conversation):
+            fields.append(_("waiting for approval of plan %s") % plan.id)
         fields += [
             _("held for %s: %s") % (held.nick, held.reason)
-            for held in self.parts.store.tasks.held(caller.conversation)[-3:]
+            for held in self._store.tasks.held(caller.conversation)[-3:]
         ]
         # "State:" comes first because a reply that opens with people's words could be a command.
         first, *rest = fields or [_("idle")]
         return [_("State: %s") % first, *rest]
+
+
+def _doing(status: Status) -> str:
+    assert status.running
+    state = _("working (%s)") % (status.activity or _("thinking"))
+    if status.pending:
+        state = _("waiting for approval of %s") % status.pending.id
+    elif status.awaits_answer:
+        state = _("waiting for an answer")
+    task, nick = one_line(status.running.text, 60), status.running.asker.seat.nick
+    return _('%s on "%s" for %s, %d s') % (state, task, nick, time.monotonic() - status.since)
 
 
 def _against(tokens: int, limit: int) -> str:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
+from .audience import Readers
+
 
 class Kind(Enum):
-    # The plugin's own tools, which keep their own rules, and the runtime's book-keeping.
+    # It changes nothing, and reaches nobody but this conversation and its asker.
     FREE = auto()
     READ = auto()
     WRITE = auto()
@@ -15,6 +17,13 @@ class Kind(Enum):
     MCP = auto()
     # Writing to a third person, or joining or leaving a channel.
     IRC = auto()
+    # Writing to another channel, where the asker could have written themselves.
+    POST = auto()
+    # A command of the bot's that the owner has listed.
+    COMMAND = auto()
+    # Compacting or clearing the history.
+    HISTORY = auto()
+    SUBAGENT = auto()
 
 
 @dataclass(frozen=True)
@@ -30,3 +39,8 @@ class Action:
     files: tuple[str, ...] = ()
     # What the tool should be run with, where that differs from what the model gave.
     arguments: Any = None
+    # What the audit keeps: what happened, without anyone's text.
+    record: str = ""
+    # Who would see the model's words, and by what name it calls them, if they go out on IRC.
+    readers: Readers | None = None
+    addressee: str = ""

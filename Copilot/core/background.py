@@ -14,7 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Jobs:
+class Background:
     """Keeps hold of tasks, which asyncio does not, and logs what they raise."""
 
     def __init__(self, log: Log) -> None:

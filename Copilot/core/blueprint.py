@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from .audience import Audience
 from .events import Event
 from .settings import Access
 
@@ -22,6 +23,8 @@ class Blueprint:
     access: Access
     instructions: str
     tools: tuple[ToolSpec, ...] = ()
+    vision: bool = True
+    window: int | None = None
     workspace: Path | None = None
     sandbox: bool = True
     hidden: tuple[Path, ...] = ()
@@ -42,6 +45,8 @@ class Result:
     ok: bool = True
     image: bytes | None = None
     mime: str = ""
+    # Who may see it, if it holds other people's words.
+    audience: Audience | None = None
 
 
 class Handler(Protocol):

@@ -1,26 +1,29 @@
-"""What a session reports, in the plugin's own terms. `nested` marks a subagent's doing."""
+"""What a session reports, in the plugin's own terms. `agent` names a subagent, if it is one's."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from .errors import Trouble
+from .failures import Failure
 
 
 @dataclass(frozen=True)
 class Accepted:
     """The prompt has entered the history. What came before belongs to an earlier one."""
 
+    # The place in the history, by which the prompt can be taken back.
+    mark: str
+
 
 @dataclass(frozen=True)
 class StepStarted:
     """The model is called. The step ends when the tools that it asks for have run."""
 
-    nested: bool
+    agent: str
 
 
 @dataclass(frozen=True)
 class StepEnded:
-    nested: bool
+    agent: str
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,17 @@ class Context:
     tokens: int
     history: int
     limit: int
-    nested: bool
+    agent: str
 
 
 @dataclass(frozen=True)
 class Thinking:
     """The model is sending something, though nothing to show."""
+
+
+@dataclass(frozen=True)
+class Calling:
+    """The model is sending a tool call."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,7 @@ class Reply:
     text: str
     calls: int
     last: bool
-    nested: bool
+    agent: str
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,10 @@ class Spent:
     cached: int
     output: int
     credits: float
+    agent: str = ""
+    model: str = ""
+    # Why the model stopped: "length" and "content_filter" mean that it was cut off.
+    finish: str = ""
 
 
 @dataclass(frozen=True)
@@ -77,7 +89,7 @@ class ToolStarted:
     call: str
     tool: str
     arguments: Any
-    nested: bool
+    agent: str
 
 
 @dataclass(frozen=True)
@@ -91,13 +103,13 @@ class ToolFinished:
 class CallFailed:
     """A model call failed. The runtime may try it again, from the start of its text."""
 
-    trouble: Trouble
-    nested: bool
+    failure: Failure
+    agent: str
 
 
 @dataclass(frozen=True)
 class Failed:
-    trouble: Trouble
+    failure: Failure
 
 
 @dataclass(frozen=True)
@@ -116,6 +128,7 @@ Event = (
     | StepEnded
     | Context
     | Thinking
+    | Calling
     | Delta
     | Reply
     | Spent

@@ -4,6 +4,9 @@ import logging
 import re
 import traceback
 
+from .errors import Trouble
+from .i18n import _
+
 _URL_PASSWORD = re.compile(r"(?<=://)[^/\s@]+@")
 # Shorter values are placeholders, and removing them would only garble the text.
 _SHORTEST = 6
@@ -33,3 +36,12 @@ class Log:
     def bug(self, error: BaseException) -> None:
         # Not logger.exception: Limnoria's also logs the value of every local variable.
         self.write(logging.ERROR, "Unexpected error: " + "".join(traceback.format_exception(error)))
+
+    def explain(self, error: Exception) -> str:
+        """Logs an error, and returns the line that people may read about it."""
+        if not isinstance(error, Trouble):
+            self.bug(error)
+            return _("Something went wrong in the Copilot plugin. The bot's log has the details.")
+        if error.detail:
+            self.warning(f"{error} ({error.detail})")
+        return str(error)

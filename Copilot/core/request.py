@@ -5,6 +5,7 @@ import re
 import time
 from dataclasses import dataclass, field
 
+from .audience import ANYONE, Audience, Readers
 from .settings import Access, Settings
 
 _COMMAND = re.compile(r"(?<![^\s(])copilot (?=[a-z])")
@@ -14,7 +15,7 @@ _ids = itertools.count(time.time_ns() // 1000)
 
 @dataclass(frozen=True)
 class ConversationId:
-    """One conversation.
+    """A channel, a channel's ops, or one person in private. It owns settings and budgets.
 
     In a channel, `scope` is the prefix of a message to its ops alone (`@#channel`), which makes
     a conversation of its own. In a DM, `channel` is empty and `scope` says whose it is.
@@ -27,6 +28,17 @@ class ConversationId:
     @property
     def key(self) -> str:
         return f"{self.network} {self.scope}{self.channel}"
+
+
+@dataclass(frozen=True)
+class ThreadId:
+    """One line of talk, with its own session, queue and status. A conversation has one."""
+
+    conversation: ConversationId
+
+    @property
+    def key(self) -> str:
+        return self.conversation.key
 
 
 @dataclass(eq=False)
@@ -65,6 +77,10 @@ class Person:
     @property
     def key(self) -> str:
         return self.keys[0]
+
+    def keeps(self, conversation: ConversationId) -> bool:
+        """Whether its history is theirs to compact or clear."""
+        return self.op if conversation.channel else self.typed
 
     def same_as(self, other: "Person") -> bool:
         return self.seat is other.seat or self.key == other.key
@@ -111,10 +127,18 @@ class Request:
     route: Route
     settings: Settings
     access: Access
+    fallback: Access | None = None
+    # As much of `text` as people wrote, rather than a model. Only its links are trusted.
+    words: str = ""
+    # The key of the person whose plan this carries out.
+    author: str = ""
     backlog: tuple[Line, ...] = ()
+    bot_nick: str = ""
     # The channel's members, in lower case, so that an answer does not highlight them all.
     nicks: frozenset[str] = frozenset()
-    secret: bool = False
+    # Who may see what is said in the conversation, and who may have it read out there.
+    audience: Audience = ANYONE
+    readers: Readers = field(default_factory=Readers)
     plan: bool = False
     id: int = field(default_factory=lambda: next(_ids))
 
@@ -122,10 +146,17 @@ class Request:
     def conversation(self) -> ConversationId:
         return self.route.conversation
 
+    @property
+    def thread(self) -> ThreadId:
+        return ThreadId(self.conversation)
+
+    def belongs_to(self, person: Person) -> bool:
+        return self.asker.same_as(person) or self.author == person.key
+
 
 @dataclass(frozen=True)
 class Unfinished:
-    """A task that was held or cut off, or a plan that waits to be approved."""
+    """A request as it is stored, until its asker has had the last word on it."""
 
     id: int
     conversation: ConversationId
@@ -133,6 +164,7 @@ class Unfinished:
     hostmask: str
     person: str
     text: str
+    words: str
     plan: bool
     typed: bool
     reason: str = ""
@@ -151,6 +183,7 @@ class Unfinished:
             asker.hostmask,
             asker.key,
             request.text,
+            request.words,
             request.plan,
             asker.typed,
             reason,

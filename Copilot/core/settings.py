@@ -1,7 +1,7 @@
 """The settings in force for one request, frozen so that they can cross threads."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +23,10 @@ class Provider:
         """A fresh copy of the SDK's ProviderConfig."""
         config: dict[str, Any] = json.loads(self._json)
         return config
+
+    def without(self, field_: str) -> "Provider":
+        config = {name: value for name, value in self.config().items() if name != field_}
+        return replace(self, _json=json.dumps(config, sort_keys=True))
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,20 @@ class RuntimeAddress:
 
 
 @dataclass(frozen=True)
+class Traits:
+    """What a model can do and how it behaves. None is not known."""
+
+    tools: bool | None = None
+    vision: bool | None = None
+    # The most tokens that it takes in a request.
+    window: int | None = None
+    # Its reasoning comes in the text, and only the end of it is marked.
+    opens_in_reasoning: bool | None = None
+    # It has made a real tool call, so one that it writes as text is a slip and no habit.
+    calls_tools: bool | None = None
+
+
+@dataclass(frozen=True)
 class Access:
     """The way to a model. Without a provider, it is GitHub's."""
 
@@ -74,6 +92,14 @@ class Access:
     effort: str = ""
     github_token: str = field(default="", repr=False)
     token_source: str = ""
+    overrides: Traits = Traits()
+    # The group of settings that it comes from: "provider" or "fallback".
+    group: str = "provider"
+
+    @property
+    def source(self) -> str:
+        """Where the words go."""
+        return self.provider.host if self.provider else "github"
 
 
 @dataclass(frozen=True)

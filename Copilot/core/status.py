@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
-from .request import ConversationId, Person, Request
+from .request import ConversationId, Request, ThreadId
 
 
 @dataclass(frozen=True)
@@ -11,15 +11,21 @@ class Pending:
     """An action or a plan that waits for an approver."""
 
     id: str
-    summary: str
     detail: str
     # Shown whole only in private.
     sensitive: bool = False
-    is_plan: bool = False
     # The talk has moved on, so a bare "approve" may be meant for something else.
     needs_id: bool = False
     # Until its line has gone out, an "approve" can only have been meant for something else.
     shown: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan(Pending):
+    """`detail` is the model's proposal, for what `author` asked in `words`."""
+
+    author: str
+    words: str
 
 
 @dataclass(frozen=True)
@@ -36,31 +42,45 @@ class Status:
     running: Request | None = None
     since: float = 0.0
     activity: str = ""
-    queued: tuple[Person, ...] = ()
+    queued: tuple[Request, ...] = ()
     awaits_answer: bool = False
     pending: Pending | None = None
+
+    @property
+    def requests(self) -> tuple[Request, ...]:
+        return (self.running, *self.queued) if self.running else self.queued
 
 
 IDLE = Status()
 
 
 class Board:
-    """The status of every conversation that is not idle. Each entry is replaced in one step."""
+    """The status of every thread that is not idle. Each entry is replaced in one step."""
 
     def __init__(self) -> None:
-        self._statuses: dict[ConversationId, Status] = {}
+        self._statuses: dict[ThreadId, Status] = {}
+        # By network and channel: the model that was set, and the one that last answered for it.
+        self.models: dict[tuple[str, str], tuple[str, str]] = {}
 
-    def __getitem__(self, conversation: ConversationId) -> Status:
-        return self._statuses.get(conversation, IDLE)
+    def __getitem__(self, thread: ThreadId) -> Status:
+        return self._statuses.get(thread, IDLE)
 
-    def __setitem__(self, conversation: ConversationId, status: Status) -> None:
+    def __setitem__(self, thread: ThreadId, status: Status) -> None:
         if status == IDLE:
-            self._statuses.pop(conversation, None)
+            self._statuses.pop(thread, None)
         else:
-            self._statuses[conversation] = status
+            self._statuses[thread] = status
 
     def any_busy(self) -> bool:
         return bool(self._statuses)
 
-    def busy(self) -> list[Status]:
-        return list(self._statuses.copy().values())
+    def busy(self, conversation: ConversationId | None = None) -> list[Status]:
+        """In one conversation, or in all."""
+        return [
+            status
+            for thread, status in self._statuses.copy().items()
+            if conversation in (None, thread.conversation)
+        ]
+
+    def pending(self, conversation: ConversationId) -> list[Pending]:
+        return [status.pending for status in self.busy(conversation) if status.pending]

@@ -89,6 +89,11 @@ class Backlogs:
     def close(self, irc: Any, channel: str) -> None:
         self._backlogs.pop((irc.network, fold(irc, channel)), None)
 
+    def erase(self, conversation: ConversationId) -> None:
+        backlog = self._backlogs.get((conversation.network, conversation.channel))
+        if backlog and not conversation.scope:
+            backlog.buffer.clear()
+
     def collect(self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool) -> None:
         account = account_of(irc, msg)
         if not (self._optouts and self._optouts.covers(keys_of(irc.network, msg.prefix, account))):

@@ -171,3 +171,29 @@ def _split(text: str) -> list[str]:
     if not words or not " ".join(words).isprintable():
         raise Trouble("A command is one line of plain text.")
     return words
+
+
+class Adapter:
+    def __init__(self, main: Any, commands: BotCommands) -> None:
+        self.main, self._commands = main, commands
+
+    async def catalog(self, request: Request) -> str:
+        from ..irc import hop
+
+        return await hop.call(self.main, lambda: self._commands.catalog(request))
+
+    async def resolve(self, request: Request, text: str) -> str:
+        from ..irc import hop
+
+        await hop.call(self.main, lambda: self._commands.prepare(request, text))
+        return text.split()[0]
+
+    async def run(self, request: Request, text: str) -> tuple[list[str], bool]:
+        from ..core.background import in_thread
+        from ..irc import hop
+
+        i = await hop.call(self.main, lambda: self._commands.prepare(request, text))
+        o = await (in_thread(i.run) if i.threaded else hop.call(self.main, i.run))
+        if not (o.private and request.conversation.channel):
+            await hop.call(self.main, lambda: self._commands.check_output(request, o))
+        return o.replies, o.private

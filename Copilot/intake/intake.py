@@ -1,32 +1,34 @@
 """Admits a request, and hands it to the agent's thread with all that it needs."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from supybot import callbacks, ircdb
 
-from ..agent.runner import Runner
-from ..alerts.events import Alert, Event
+from ..core.audience import Audience, Readers
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
-from ..core.request import ConversationId, Person, Request, Route
+from ..core.protocols import Inbox, Output
+from ..core.request import ConversationId, Person, Request, Route, Unfinished
 from ..core.status import Board
 from ..irc import routes
-from ..irc.channels import is_secret, member_nicks
+from ..irc.channels import member_nicks
 from ..irc.names import fold, userhost
 from ..irc.roster import Roster
-from ..output.alerter import Alerter
-from ..output.outbox import Outbox
-from ..policy import admission, budget
-from ..policy.pacing import Loop, LoopGuard, Refusals, Window
-from ..settings import snapshot
+from ..policy import admission
+from ..policy.pacing import Loop, LoopGuard, Window
+from ..settings import access, snapshot
 from ..settings.values import value
 from ..store.state import Store
+from . import readers
 from .backlog import Backlogs, is_on
-from .identity import history_owner, identify
+from .identity import history_owner, identify, is_relayed
 from .passwords import may_hold_password
+
+# In private, only an approver has a workspace or MCP servers.
+_ONE_PERSON = Readers(allow="approvers", trusted=True)
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,17 @@ class Caller:
     def conversation(self) -> ConversationId:
         return self.route.conversation
 
+    @property
+    def is_present(self) -> bool:
+        """Whether they see what is said where they spoke. An outsider may write there too."""
+        conversation = self.conversation
+        state = self.irc.state.channels.get(conversation.channel)
+        if state is None:
+            return not conversation.channel
+        vouched_for = "n" in state.modes or is_relayed(self.person.hostmask)
+        rank = conversation.scope
+        return readers.has_rank(state, self.person.nick, rank) or (vouched_for and not rank)
+
 
 def private_route(irc: Any, person: Person, msgid: str = "") -> Route:
     return routes.route(
@@ -62,14 +75,12 @@ class Intake:
     board: Board
     roster: Roster
     backlogs: Backlogs
-    outbox: Outbox
-    alerter: Alerter
-    runner: Runner
+    output: Output
+    inbox: Inbox
 
     def __post_init__(self) -> None:
         self.loops = LoopGuard()
         self._rate = Window()
-        self._refusals = Refusals()
 
     def caller(self, irc: Any, msg: Any, *, typed: bool, channel: str | None = None) -> Caller:
         """`channel` judges their authority there, wherever they spoke."""
@@ -110,70 +121,113 @@ class Intake:
             raise Trouble(admission.switched_off())
         if refusal := admission.channel_refusal(allow, caller.person):
             raise Trouble(refusal)
+        if self._audience(caller) and not caller.is_present:
+            raise Trouble(_("I answer there only those who can read it."))
 
     def ask(self, caller: Caller, text: str, *, plan: bool = False) -> bool:
         """Returns whether the request was taken. If not, the caller has been told why."""
         if ircdb.checkIgnored(caller.person.hostmask, caller.channel) or self._loops(caller):
             return False
         try:
-            request = self.request(caller, text, plan=plan)
+            request = self.take(caller, text, plan=plan)
         except Trouble as trouble:
-            self.refuse(caller.route, caller.person, str(trouble))
+            unseen = caller.person.typed and self._audience(caller) and not caller.is_present
+            route = private_route(caller.irc, caller.person) if unseen else caller.route
+            self.output.refuse(route, caller.person, str(trouble))
             return False
-        self.runner.post(lambda agent: agent.submit(request), request.route)
+        self.inbox.submit(request)
         return True
 
-    def request(
-        self, caller: Caller, text: str, *, plan: bool = False, vetted: bool = False
+    def take(
+        self,
+        caller: Caller,
+        text: str,
+        *,
+        plan: bool = False,
+        words: str | None = None,
+        author: str = "",
     ) -> Request:
-        """An admitted request within the limits, or Trouble. `vetted` text is the model's own."""
-        self.admit(caller)
-        self._check_asker(caller)
-        if not vetted:
-            _check_text(text)
-        request = self.errand(caller, text, plan=plan)
-        if request.access.provider and not request.access.model:
-            raise Trouble(
-                _("No model is chosen. The owner can see copilot models, then use copilot model.")
-            )
-        self._check_limits(caller)
+        """A request that is admitted and stored, so that it will be answered or explained.
+
+        `words` is as much of it as people wrote, if that is not all.
+        """
+        words = text if words is None else words
+        request = replace(self.request(caller, words, plan=plan), text=text, author=author)
+        self.store.tasks.add(Unfinished.of(request))
         return request
 
-    def errand(self, caller: Caller, text: str = "", *, plan: bool = False) -> Request:
+    def request(self, caller: Caller, words: str = "", *, plan: bool = False) -> Request:
+        """An admitted request within the limits, or Trouble."""
+        self.admit(caller)
+        for command in (["copilot"], ["copilot", "ask"]):
+            if callbacks.checkCommandCapability(caller.msg, self.plugin, command):
+                raise Trouble(_("The bot's admins have turned me off for you."))
+        if refusal := self.withholds(caller, words):
+            raise Trouble(refusal)
+        request = self.errand(caller, words, plan=plan)
+        if request.access.provider and not request.access.model:
+            raise Trouble(admission.no_model())
+        self._check_rate(caller, request.settings.limits.per_minute)
+        return request
+
+    def withholds(self, caller: Caller, words: str) -> str:
+        """Why the model may not see these words of the caller's, or nothing if it may."""
+        if self.store.optouts.covers(caller.person.keys):
+            return _(
+                "You have opted out, so the model has not seen that. To undo it: copilot optin"
+            )
+        if len(words) > admission.LONGEST_REQUEST:
+            too_long = _("That is over %d characters. Send me a link to it instead.")
+            return too_long % admission.LONGEST_REQUEST
+        if may_hold_password(words):
+            return _(
+                "That may hold a password or key, so the model has not seen it. If not, reword it."
+            )
+        return ""
+
+    def errand(self, caller: Caller, words: str = "", *, plan: bool = False) -> Request:
         """A request without the checks, for commands that need the model's settings."""
         irc, network, channel = caller.irc, caller.network, caller.channel
         settings = snapshot.settings(network, channel, caller.person, self.log)
         backlog = self.backlogs.get(irc, channel) if channel else None
+        first = access.first_choice(network, channel, self.log)
+        try:
+            fallback = access.fallback(first, network, channel, self.log)
+        except Trouble:
+            # That must not keep the first choice from answering. Doctor names it.
+            fallback = None
+        rank = caller.conversation.scope if caller.conversation.channel else ""
         return Request(
-            text=text,
+            text=words,
+            words=words,
             asker=caller.person,
             route=caller.route,
             settings=settings,
-            access=snapshot.access(network, channel, self.log),
+            access=first,
+            fallback=fallback,
             backlog=self.backlogs.lines(
                 irc, backlog, settings.backlog_lines, requests=False, only_from=settings.only_from
             )
             if backlog
             else (),
+            bot_nick=irc.nick,
             nicks=member_nicks(irc, channel),
-            secret=bool(caller.conversation.scope) or is_secret(irc, channel),
+            audience=self._audience(caller),
+            readers=readers.in_channel(irc, channel, rank, own=True) if channel else _ONE_PERSON,
             plan=plan,
         )
 
-    def refuse(self, route: Route, person: Person, text: str) -> None:
-        # The owner repeats a question to see whether a change of settings has helped.
-        if person.owner or self._refusals.worth_saying(
-            route.conversation, person, text, time.monotonic()
-        ):
-            self.outbox.say(route, text)
-
     def awaits_answer(self, caller: Caller) -> bool:
-        status = self.board[caller.conversation]
-        return bool(
+        return any(
             status.awaits_answer
             and status.running
             and status.running.asker.seat is caller.person.seat
+            for status in self.board.busy(caller.conversation)
         )
+
+    def _audience(self, caller: Caller) -> Audience:
+        conversation = caller.conversation
+        return readers.audience_of(caller.irc, conversation.channel, conversation.scope)
 
     def _loops(self, caller: Caller) -> bool:
         person = caller.person
@@ -184,7 +238,7 @@ class Intake:
         if loop is Loop.FOUND:
             # Addressed to nobody, so that it does not start another round.
             route = routes.channel_route(caller.irc, caller.channel) if caller.channel else None
-            self.outbox.say(
+            self.output.say(
                 route if route and not caller.conversation.scope else caller.route,
                 _("This looks like two bots talking, so I'll wait until someone else speaks.")
                 if route
@@ -192,44 +246,10 @@ class Intake:
             )
         return loop is not Loop.NONE
 
-    def _check_asker(self, caller: Caller) -> None:
-        for command in (["copilot"], ["copilot", "ask"]):
-            if callbacks.checkCommandCapability(caller.msg, self.plugin, command):
-                raise Trouble(_("The bot's admins have turned me off for you."))
-        if self.store.optouts.covers(caller.person.keys):
-            raise Trouble(
-                _("You have opted out, so the model has not seen that. To undo it: copilot optin")
-            )
-
-    def _check_limits(self, caller: Caller) -> None:
+    def _check_rate(self, caller: Caller, per_minute: int) -> None:
         if self.awaits_answer(caller):
             return
-        limits = snapshot.limits(caller.network, caller.channel)
-        if spent := budget.exhausted(
-            self.store.usage.spent, caller.conversation, caller.person, limits
-        ):
-            private = is_secret(caller.irc, caller.channel)
-            summary = _("A request was refused: %s") % spent
-            alert = Alert(
-                Event.BUDGET, caller.network, caller.channel or None, summary, "", private
-            )
-            alerting = snapshot.alerting(caller.network, caller.channel, self.log)
-            self.alerter.send(caller.network, alerting, alert)
-            raise Trouble(spent)
-        if not self._rate.admit(caller.person.key, limits.per_minute, time.monotonic()):
+        if not self._rate.admit(caller.person.key, per_minute, time.monotonic()):
             raise Trouble(
-                _("I take %d requests a minute from each person. Try again shortly.")
-                % limits.per_minute
+                _("I take %d requests a minute from each person. Try again shortly.") % per_minute
             )
-
-
-def _check_text(text: str) -> None:
-    if len(text) > admission.LONGEST_REQUEST:
-        raise Trouble(
-            _("That is over %d characters. Send me a link to it instead.")
-            % admission.LONGEST_REQUEST
-        )
-    if may_hold_password(text):
-        raise Trouble(
-            _("That may hold a password or key, so the model has not seen it. If not, reword it.")
-        )

@@ -7,6 +7,7 @@ from typing import Any
 from supybot import ircmsgs, ircutils
 
 from ..irc.names import userhost
+from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..output.wire import Wire, hurry
 from . import addressing, vocabulary
@@ -24,6 +25,7 @@ _CLOCK_SKEW_SECONDS = 30
 @dataclass
 class Listener:
     intake: Intake
+    outbox: Outbox
     pager: Pager
     wire: Wire
     # For each network, the server's time when the bot last connected or joined.
@@ -154,19 +156,15 @@ class Listener:
         return heard
 
     def _applies(self, caller: Caller, name: str) -> bool:
-        status = self.intake.board[caller.conversation]
+        intake, conversation = self.intake, caller.conversation
         match name:
             case "more":
                 return self.pager.continuable(caller.route) is not None
             case "stop":
-                return bool(
-                    status.running
-                    or status.queued
-                    or self.intake.outbox.has_lines(caller.conversation)
-                )
+                return bool(intake.board.busy(conversation)) or self.outbox.has_lines(conversation)
             case "resume" | "abort":
-                return bool(self.intake.store.tasks.held(caller.conversation))
-        return status.pending is not None
+                return bool(intake.store.tasks.held(conversation))
+        return bool(intake.board.pending(conversation) or intake.store.plans.get(conversation))
 
     def _is_person(self, irc: Any, msg: Any) -> bool:
         return "!" in msg.prefix and msg.nick != irc.nick

@@ -5,8 +5,8 @@ from typing import Any
 
 from supybot import world
 
-from ..agent.runner import Runner
 from ..core.i18n import _
+from ..core.protocols import Inbox
 from ..core.request import ConversationId
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
@@ -22,7 +22,7 @@ class Switch:
     backlogs: Backlogs
     outbox: Outbox
     pager: Pager
-    runner: Runner
+    inbox: Inbox
     main: MainThread
     announcements: Announcements
 
@@ -39,7 +39,7 @@ class Switch:
             return
         if self.backlogs.get(irc, channel) is None:
             # Not before the command in hand has been answered, as importing the SDK is slow.
-            self.main.call(self.runner.start)
+            self.main.call(self.inbox.start)
         self.backlogs.open(irc, channel)
         if self.announcements.add(conversation):
             self._announce(irc, channel)
@@ -55,7 +55,7 @@ class Switch:
             return (conversation.network, conversation.channel) == (network, folded)
 
         self.pager.drop(lambda route: there(route.conversation))
-        self.runner.post(lambda agent: agent.dismiss(there))
+        self.inbox.dismiss(there)
 
     def _announce(self, irc: Any, channel: str) -> None:
         notice = _(

@@ -5,14 +5,19 @@ from typing import Any
 
 from supybot import ircdb, ircmsgs, ircutils, world
 
+from ..core.audience import ANYONE, Audience
 from ..core.errors import Trouble
+from ..core.protocols import Destination, Members
 from ..core.request import ConversationId, Line, Request, Route
 from ..irc import routes
 from ..irc.channels import member_nicks
+from ..irc.hop import on_main
+from ..irc.mainthread import MainThread
 from ..irc.names import fold, shares_channel
 from ..irc.routes import is_connected
 from ..policy import admission
-from ..settings import snapshot
+from ..settings import access, snapshot
+from . import readers
 from .backlog import Backlog
 from .identity import is_approver
 from .intake import Intake, private_route
@@ -22,22 +27,6 @@ _MOST_NAMES = 200
 _RESTRICTED = "mM"
 
 
-@dataclass(frozen=True)
-class Members:
-    channel: str
-    topic: str
-    count: int
-    names: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Destination:
-    route: Route
-    nicks: frozenset[str] = frozenset()
-    # Neither this conversation nor its asker, so the message must say who it is from.
-    elsewhere: bool = False
-
-
 def irc_of(request: Request) -> Any:
     irc = world.getIrc(request.conversation.network)
     if not is_connected(irc):
@@ -45,19 +34,23 @@ def irc_of(request: Request) -> Any:
     return irc
 
 
-class View:
-    """A refusal is Trouble, worded for the model."""
+@dataclass
+class IrcView:
+    """The View. A refusal is Trouble, worded for the model."""
 
-    def __init__(self, intake: Intake) -> None:
-        self._intake = intake
+    main: MainThread
+    _intake: Intake
 
-    def read(self, request: Request, channel: str, count: int) -> tuple[Line, ...]:
+    @on_main
+    def read(self, request: Request, channel: str, count: int) -> tuple[tuple[Line, ...], Audience]:
         irc = irc_of(request)
         only_from = request.settings.only_from
         backlog = self._backlog(irc, request, channel)
-        return self._intake.backlogs.lines(irc, backlog, count, requests=True, only_from=only_from)
+        lines = self._intake.backlogs.lines(irc, backlog, count, requests=True, only_from=only_from)
+        return lines, readers.audience_of(irc, backlog.name)
 
-    def members(self, request: Request, channel: str) -> Members:
+    @on_main
+    def members(self, request: Request, channel: str) -> tuple[Members, Audience]:
         irc = irc_of(request)
         backlog = self._backlog(irc, request, channel)
         state = irc.state.channels[backlog.name]
@@ -72,38 +65,49 @@ class View:
                 names.setdefault(nick, sign + nick)
         # Anyone may have written the topic, and under `full` only approvers' words get through.
         topic = "" if request.settings.permissions.full else ircutils.stripFormatting(state.topic)
-        return Members(backlog.name, topic, len(state.users), tuple(names.values())[:_MOST_NAMES])
+        found = Members(backlog.name, topic, len(state.users), tuple(names.values())[:_MOST_NAMES])
+        return found, readers.audience_of(irc, backlog.name)
 
-    def channels(self, request: Request) -> list[tuple[str, int]]:
+    @on_main
+    def channels(self, request: Request) -> tuple[list[tuple[str, int]], Audience]:
         irc = irc_of(request)
-        return [
-            (backlog.name, len(irc.state.channels[backlog.name].users))
-            for backlog in self._intake.backlogs.on(irc)
-            if self._in_scope(irc, request, backlog)
-        ]
+        backlogs = self._intake.backlogs.on(irc)
+        names = [each.name for each in backlogs if self._in_scope(irc, request, each)]
+        audience = ANYONE.union(*(readers.audience_of(irc, name) for name in names))
+        return [(name, len(irc.state.channels[name].users)) for name in names], audience
 
+    @on_main
     def destination(self, request: Request, target: str) -> Destination:
         irc = irc_of(request)
-        asker, here = request.asker, request.route
+        asker, here, conversation = request.asker, request.route, request.conversation
         folded = fold(irc, target)
-        if here.target and folded in (fold(irc, here.target), request.conversation.channel):
-            return Destination(here, request.nicks)
-        if folded in (fold(irc, asker.seat.nick), fold(irc, asker.nick)):
-            return Destination(private_route(irc, asker) if here.target else here)
-        if request.plan:
-            raise Trouble("While planning you may only write to the asker.")
-        if request.secret and here.target:
-            raise Trouble("Nothing leaves this conversation, which is private.")
+        is_asker = folded in (fold(irc, asker.seat.nick), fold(irc, asker.nick))
+        if folded in (fold(irc, here.target), conversation.channel) or (
+            is_asker and not here.target
+        ):
+            return Destination(here, request.readers, request.nicks)
+        if here.target:
+            state = irc.state.channels.get(conversation.channel)
+            if not (state and readers.has_rank(state, asker.seat.nick, conversation.scope)):
+                raise Trouble("Nothing leaves this conversation for someone who is not in it.")
+        if is_asker:
+            return Destination(
+                private_route(irc, asker), readers.person(irc, asker.seat.nick, trusted=True)
+            )
         if irc.isChannel(target):
             route = self._other_channel(irc, request, target)
-            return Destination(route, member_nicks(irc, target), elsewhere=True)
+            there = readers.in_channel(irc, target, own=False)
+            return Destination(route, there, member_nicks(irc, target), elsewhere=True)
         hostmask = irc.state.nicksToHostmasks.get(target) if ircutils.isNick(target) else None
         if not hostmask or not shares_channel(irc, target) or _is_service(irc, hostmask):
             raise Trouble("You may only write to people in the bot's channels, never to services.")
         seat = self._intake.roster.seat(irc, hostmask, live=False)
         conversation = ConversationId(irc.network, "", f"mask:{hostmask.lower()}")
-        return Destination(routes.route(irc, conversation, "", seat), elsewhere=True)
+        trusted = is_approver(hostmask, request.settings.approvers)
+        reader = readers.person(irc, target, trusted=trusted)
+        return Destination(routes.route(irc, conversation, "", seat), reader, elsewhere=True)
 
+    @on_main
     def approver_present(self, request: Request) -> bool:
         asker = request.asker
         irc = irc_of(request)
@@ -117,6 +121,7 @@ class View:
         approvers = request.settings.approvers
         return any(is_approver(known.get(nick, ""), approvers) for nick in nicks)
 
+    @on_main
     def may_move(self, request: Request, channel: str) -> None:
         irc = irc_of(request)
         if fold(irc, channel) not in {fold(irc, name) for name in request.settings.joinable}:
@@ -124,17 +129,9 @@ class View:
         if not request.asker.admin:
             raise Trouble("Only a bot admin may ask for that.")
 
+    @on_main
     def move(self, request: Request, channel: str, *, join: bool) -> None:
         irc_of(request).queueMsg(ircmsgs.join(channel) if join else ircmsgs.part(channel))
-
-    def forget(self, conversation: ConversationId) -> None:
-        irc = world.getIrc(conversation.network)
-        if (
-            irc
-            and not conversation.scope
-            and (backlog := self._intake.backlogs.get(irc, conversation.channel))
-        ):
-            backlog.buffer.clear()
 
     def _backlog(self, irc: Any, request: Request, channel: str) -> Backlog:
         if not (channel or request.conversation.channel):
@@ -146,7 +143,8 @@ class View:
             # The same words whatever the cause, so that they reveal no channel.
             raise Trouble(
                 "You cannot see that channel. Another channel is visible only if you are on "
-                "there, and only from a private conversation with one of its members."
+                "there with the same provider, and only from a private conversation with one of "
+                "its members."
             )
         return backlog
 
@@ -155,7 +153,19 @@ class View:
             return False
         if request.conversation.channel:
             return backlog.conversation.channel == request.conversation.channel
-        return self._is_member(irc, request, backlog.name)
+        return self._is_member(irc, request, backlog.name) and self._same_providers(
+            request, backlog
+        )
+
+    def _same_providers(self, request: Request, backlog: Backlog) -> bool:
+        """A channel's lines go to no provider that the owner has not named for that channel."""
+        where = request.conversation.network, backlog.name, self._intake.log
+        try:
+            first = access.first_choice(*where)
+            named = {each.source for each in (first, access.fallback(first, *where)) if each}
+        except Trouble:
+            return False
+        return all(each.source in named for each in (request.access, request.fallback) if each)
 
     def _is_member(self, irc: Any, request: Request, channel: str) -> bool:
         # A trigger or an alias gets no further than its own conversation.

@@ -1,73 +1,54 @@
-"""The agent thread's only way to IRC. Every method may be called from any thread."""
+"""The agent thread's only way to write to IRC. Every method may be called from any thread."""
 
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable
-from concurrent.futures import Future
-from dataclasses import dataclass
-from functools import partial
-from typing import ParamSpec, TypeVar
 
-from ..alerts.events import Alert, Event
+from ..alerts.events import Alert
+from ..core.alert import Event
 from ..core.answer import Answer
-from ..core.futures import fulfil
-from ..core.request import Request, Route
-from ..intake.intake import Intake
+from ..core.request import Person, Request, Route
 from ..irc.mainthread import MainThread
-from ..text.plain import one_line
+from ..policy.pacing import Refusals
+from .alerter import Alerter
 from .outbox import Outbox
 from .pager import Pager
 from .wire import Post, Style
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
+class IrcOutput:
+    def __init__(self, main: MainThread, outbox: Outbox, pager: Pager, alerter: Alerter) -> None:
+        self._main = main
+        self._outbox = outbox
+        self._pager = pager
+        self._alerter = alerter
+        self._refusals = Refusals()
 
-@dataclass(frozen=True)
-class Bridge:
-    main: MainThread
-    outbox: Outbox
-    pager: Pager
-    intake: Intake
-
-    def say(
-        self,
-        route: Route,
-        text: str,
-        then: Callable[[], object] | None = None,
-        shown: threading.Event | None = None,
-    ) -> None:
-        """`then` is called on the main thread, once the server has that person's lines so far."""
-        self.main.call(self.outbox.say, route, text, then, shown)
-
-    def say_exactly(self, route: Route, line: str, shown: threading.Event) -> None:
-        """A line that already fits and is legal, behind the marker."""
-        self.main.call(self.outbox.post, Post(route, line, Style.OPENING, shown))
-
-    def act(self, route: Route, text: str) -> None:
-        self.main.call(self.outbox.post, Post(route, one_line(text, 200), Style.ACTION))
-
-    def extend(self, answer: Answer, lines: list[str], *, complete: bool) -> None:
-        self.main.call(self.pager.extend, answer, lines, complete=complete)
+    def say(self, route: Route, text: str, then: Callable[[], object] | None = None) -> None:
+        self._main.call(self._outbox.say, route, text, then)
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
-        self.main.call(self.pager.tell, route, tuple(paragraphs))
+        self._main.call(self._pager.tell, route, tuple(paragraphs))
 
-    def refuse(self, request: Request, text: str) -> None:
-        self.main.call(self.intake.refuse, request.route, request.asker, text)
+    def act(self, route: Route, line: str, shown: threading.Event | None = None) -> None:
+        self._main.call(self._outbox.post, Post(route, line, Style.ACTION, shown))
+
+    def extend(self, answer: Answer, lines: list[str], *, complete: bool) -> None:
+        self._main.call(self._pager.extend, answer, lines, complete=complete)
+
+    def refuse(self, route: Route, person: Person, text: str) -> None:
+        self._main.call(self._refuse, route, person, text)
 
     def drop(self, routes: Collection[Route]) -> None:
-        self.main.call(self.pager.drop, lambda route: any(route is each for each in routes))
+        self._main.call(self._pager.drop, lambda route: any(route is each for each in routes))
 
     def alert(self, request: Request, event: Event, summary: str, detail: str = "") -> None:
-        conversation = request.conversation
-        channel = request.route.target or None
-        alert = Alert(event, conversation.network, channel, summary, detail, request.secret)
-        self.main.call(
-            self.intake.alerter.send, conversation.network, request.settings.alerting, alert
-        )
+        network, channel = request.conversation.network, request.route.target or None
+        alert = Alert(event, network, channel, summary, detail, private=bool(request.audience))
+        self._main.call(self._alerter.send, network, request.settings.alerting, alert)
 
-    def ask(self, function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> "Future[T]":
-        """Runs `function` on the main thread, for its result."""
-        future: Future[T] = Future()
-        self.main.call(fulfil, future, partial(function, *args, **kwargs))
-        return future
+    def _refuse(self, route: Route, person: Person, text: str) -> None:
+        now = time.monotonic()
+        # The owner repeats a question to see whether a change of settings has helped.
+        if person.owner or self._refusals.worth_saying(route.conversation, person, text, now):
+            self._outbox.say(route, text)

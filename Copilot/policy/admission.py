@@ -10,6 +10,10 @@ def switched_off() -> str:
     return _("I am off here. An op can switch me on with: copilot enable")
 
 
+def no_model() -> str:
+    return _("No model is chosen. The owner can see copilot models, then use copilot model.")
+
+
 def channel_refusal(allow: str, person: Person) -> str:
     """Why `person` may not ask in a channel with this `allow`, or nothing if they may."""
     if allow in person.standing:

@@ -3,10 +3,11 @@
 from ..core.action import Action, Kind
 from ..core.settings import Permissions, Rule
 
+_WHILE_PLANNING = (Kind.FREE, Kind.READ, Kind.WEB, Kind.SUBAGENT)
+
 
 def decide(action: Action, permissions: Permissions, *, plan: bool) -> Rule:
     rules: dict[Kind, Rule] = {
-        Kind.FREE: "allow",
         Kind.READ: permissions.read,
         Kind.WRITE: permissions.write,
         Kind.SHELL: permissions.shell,
@@ -14,8 +15,8 @@ def decide(action: Action, permissions: Permissions, *, plan: bool) -> Rule:
         Kind.MCP: "ask",
         Kind.IRC: "ask",
     }
-    rule = rules[action.kind]
-    if rule == "deny" or (plan and action.kind not in (Kind.FREE, Kind.READ, Kind.WEB)):
+    rule = rules.get(action.kind, "allow")
+    if rule == "deny" or (plan and action.kind not in _WHILE_PLANNING):
         return "deny"
     if permissions.full:
         return "allow"

@@ -13,10 +13,11 @@ from copilot._jsonrpc import ProcessExitedError
 
 from ..core import events
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import Access, RuntimeAddress
-from ..providers.failures import RuntimeGone, explain
+from ..providers.failures import classify
 from . import processes
 from .session import Session
 
@@ -172,7 +173,7 @@ class Runtime:
             request = rpc.ModelsListRequest(git_hub_token=access.github_token or None)
             return [model.id for model in (await self.client.rpc.models.list(request)).models]
         except Exception as error:
-            raise explain(None, str(error), access) from error
+            raise classify(None, str(error), access) from error
 
     async def request(self, method: str, /, **parameters: object) -> Any:
         """A call in the runtime's own protocol, through the SDK's private connection.
@@ -185,7 +186,7 @@ class Runtime:
             return await self.client._client.request(method, parameters)
         except Exception as error:
             if self.has_gone(error):
-                raise RuntimeGone(str(error)) from error
+                raise Failure(Cause.RUNTIME_GONE, detail=str(error)) from error
             raise Trouble(
                 _("The runtime refused %s. The bot's log says why.") % method, detail=str(error)
             ) from error

@@ -1,4 +1,4 @@
-"""A session that leaves nothing behind: for the supervisor's judge, the doctor and signing in."""
+"""A session that leaves nothing behind: for the supervisor's judge and the doctor."""
 
 import asyncio
 import contextlib
@@ -8,7 +8,7 @@ from typing import Any
 from ..core import events
 from ..core.blueprint import Blueprint, Result, Verdict
 from ..core.errors import Trouble
-from ..providers.failures import RuntimeGone
+from ..core.failures import Cause, Failure
 from .pool import Runtimes
 from .session import Session
 
@@ -57,9 +57,9 @@ async def complete(
             case events.Reply(last=True):
                 outcome.put_nowait(event.text)
             case events.CallFailed() | events.Failed():
-                outcome.put_nowait(event.trouble)
+                outcome.put_nowait(event.failure)
             case events.Lost():
-                outcome.put_nowait(RuntimeGone())
+                outcome.put_nowait(Failure(Cause.RUNTIME_GONE))
 
     async with scratch_session(runtimes, blueprint) as session:
         session.handler = Observer(hear)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from copilot import rpc
+from copilot.session import ModelCapabilitiesOverride, ModelSupportsOverride
 
 from ..core.blueprint import Blueprint
 from ..workspace.sandbox import confinement
@@ -24,7 +25,6 @@ def options(
     chosen: dict[str, Any] = {
         "model": access.model or None,
         "reasoning_effort": access.effort or None,
-        "provider": access.provider.config() if access.provider else None,
         # Per session: the client's own token would be in the environment of every shell.
         "github_token": access.github_token or None,
         "streaming": True,
@@ -34,6 +34,12 @@ def options(
         "large_output": {"enabled": False},
         "working_directory": str(scratch) if scratch else None,
     }
+    if access.provider:
+        window = {"max_prompt_tokens": blueprint.window} if blueprint.window else {}
+        chosen["provider"] = access.provider.config() | window
+        # The runtime drops images, without a word, for a model that it does not know.
+        supports = ModelSupportsOverride(vision=blueprint.vision)
+        chosen["model_capabilities"] = ModelCapabilitiesOverride(supports=supports)
     if blueprint.workspace:
         available += [f"builtin:{name}" for name in _WORKSPACE_TOOLS]
         chosen |= {

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.background import Jobs, in_thread
+from ..core.background import Background, in_thread
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
@@ -46,10 +46,10 @@ class _Slot:
 
 
 class Runtimes:
-    def __init__(self, directory: Path, log: Log, jobs: Jobs) -> None:
+    def __init__(self, directory: Path, log: Log, background: Background) -> None:
         self._directory = directory
         self._log = log
-        self._jobs = jobs
+        self._background = background
         self._slots: dict[RuntimeAddress, _Slot] = {}
         self._closing = threading.Event()
 
@@ -143,7 +143,7 @@ class Runtimes:
 
     def _lost(self, runtime: Runtime, slot: _Slot, program: Path | None) -> None:
         slot.runtime = None
-        self._jobs.start(runtime.stop())
+        self._background.start(runtime.stop())
         if time.monotonic() - slot.started > _LATELY_SECONDS:
             slot.failures = 0
         self._failed(runtime.address, slot, program)
@@ -159,7 +159,7 @@ class Runtimes:
             slot.revival.cancel()
         # One that has never worked has a wrong setting, which no retry will mend.
         if slot.started:
-            slot.revival = self._jobs.start(self._revive(address, slot, program, wait))
+            slot.revival = self._background.start(self._revive(address, slot, program, wait))
 
     async def _revive(
         self, address: RuntimeAddress, slot: _Slot, program: Path | None, wait: float

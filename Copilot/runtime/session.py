@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+import re
 import uuid
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,8 @@ from copilot.tools import Tool, ToolBinaryResult, ToolInvocation, ToolResult
 from ..core import events
 from ..core.blueprint import Blueprint, Handler, Verdict
 from ..core.errors import Trouble
-from ..core.i18n import _
-from ..providers.failures import RuntimeGone, explain, no_credentials
+from ..core.failures import Cause, Failure
+from ..providers.failures import classify
 from .options import options
 from .translate import translate
 
@@ -23,14 +24,11 @@ if TYPE_CHECKING:
 
 _PATIENCE_SECONDS = 2.0
 _LONGEST_RESULT = 24_000
-
-
-class SessionMissing(Trouble):
-    pass
-
-
-class SessionDamaged(Trouble):
-    pass
+_OWN_FAILURES = {
+    Cause.SESSION_MISSING: "Session not found",
+    Cause.SESSION_DAMAGED: "Session file is corrupted|Failed to read JSONL",
+    Cause.DISK: "No space left|Read-only file system|quota exceeded \\(os",
+}
 
 
 class Session:
@@ -65,7 +63,7 @@ class Session:
         access, client = blueprint.access, runtime.client
         has_key = access.provider or access.github_token
         if not (has_key or (await client.get_auth_status()).isAuthenticated):
-            raise no_credentials()
+            raise Failure(Cause.NO_CREDENTIALS, access)
         sandbox = bool(blueprint.workspace) and blueprint.sandbox and await runtime.can_sandbox()
         if blueprint.workspace:
             self.shell_refusal = await runtime.shell_refusal(sandbox=blueprint.sandbox)
@@ -123,6 +121,15 @@ class Session:
         except Exception:
             await self.close()
 
+    async def take_back(self, mark: str) -> None:
+        """Removes a prompt, and all that followed it, from the history."""
+        try:
+            await self._sdk.rpc.history.truncate(rpc.HistoryTruncateRequest(event_id=mark))
+        except Exception as error:
+            # Otherwise it never reached the disk, or is gone already.
+            if self.runtime.has_gone(error):
+                raise self._trouble(error) from error
+
     async def compact(self, instructions: str) -> str:
         """Returns the summary, or nothing if there was no history."""
         try:
@@ -139,10 +146,12 @@ class Session:
             found = await self._sdk.get_events()
         except Exception as error:
             raise self._trouble(error) from error
+        labels = {"user.message": "", "assistant.message": "You answered: "}
         return [
-            getattr(event.data, "content", "")
+            labels[event.type.value] + text
             for event in found
-            if event.type.value in ("user.message", "assistant.message") and not event.agent_id
+            if event.type.value in labels and not event.agent_id
+            if (text := getattr(event.data, "content", ""))
         ]
 
     async def failed_servers(self) -> list[str]:
@@ -226,18 +235,11 @@ class Session:
         if isinstance(error, Trouble):
             return error
         if self.runtime.has_gone(error):
-            return RuntimeGone(text)
-        if "Session not found" in text:
-            return SessionMissing(
-                _("The runtime has lost this conversation. Ask again."), detail=text
-            )
-        if "Session file is corrupted" in text or "Failed to read JSONL" in text:
-            return SessionDamaged(_("This conversation's history is damaged."), detail=text)
-        if "No space left" in text:
-            return Trouble(
-                _("My disk is full. The owner can make room, and I will go on."), detail=text
-            )
-        return explain(None, text, self.blueprint.access)
+            return Failure(Cause.RUNTIME_GONE, detail=text)
+        for cause, words in _OWN_FAILURES.items():
+            if re.search(words, text):
+                return Failure(cause, detail=text)
+        return classify(None, text, self.blueprint.access)
 
 
 def _as_written(prompt: Any, _context: object) -> dict[str, str]:

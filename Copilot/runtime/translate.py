@@ -1,45 +1,46 @@
 """Turns the SDK's events into the plugin's."""
 
-from datetime import datetime
+from dataclasses import replace
 from typing import Any
 
 from copilot import session_events as sdk
-from copilot.generated import session_events as generated
 
 from ..core import events
 from ..core.settings import Access
-from ..providers.failures import explain
-
-# The SDK reads each event's time stamp with dateutil, which is a third of the cost of a stream.
-vars(generated).update(from_datetime=datetime.fromisoformat)
+from ..providers.failures import classify
 
 
 def translate(event: sdk.SessionEvent, access: Access) -> events.Event | None:
-    nested = bool(event.agent_id)
+    agent = event.agent_id or ""
     match event.data:
-        case sdk.AssistantMessageDeltaData() as delta if not nested:
+        case sdk.AssistantMessageDeltaData() as delta if not agent:
             return events.Delta(delta.message_id, delta.delta_content)
+        case sdk.AssistantToolCallDeltaData() if not agent:
+            return events.Calling()
         case (
             sdk.AssistantStreamingDeltaData()
             | sdk.AssistantReasoningDeltaData()
+            | sdk.AssistantToolCallDeltaData()
             | sdk.AssistantMessageDeltaData()
         ):
             return events.Thinking()
-        case sdk.UserMessageData() if not nested:
-            return events.Accepted()
+        case sdk.UserMessageData() if not agent:
+            return events.Accepted(str(event.id))
         case sdk.AssistantTurnStartData():
-            return events.StepStarted(nested)
+            return events.StepStarted(agent)
         case sdk.AssistantTurnEndData():
-            return events.StepEnded(nested)
+            return events.StepEnded(agent)
         case sdk.SessionUsageInfoData() as info:
             history = info.conversation_tokens or 0
-            return events.Context(info.current_tokens, history, info.token_limit, nested)
+            return events.Context(info.current_tokens, history, info.token_limit, agent)
         case sdk.AssistantMessageData() as reply:
             last = (reply.chunk_index or 0) + 1 >= (reply.chunk_count or 1)
             calls = len(reply.tool_requests or ())
-            return events.Reply(reply.message_id, reply.content, calls, last, nested)
+            return events.Reply(reply.message_id, reply.content, calls, last, agent)
         case sdk.AssistantUsageData() as usage:
-            return _spent(usage, usage.copilot_usage)
+            spent = _spent(usage, usage.copilot_usage)
+            finish = "content_filter" if usage.content_filter_triggered else usage.finish_reason
+            return replace(spent, agent=agent, model=usage.model, finish=finish or "")
         case sdk.SessionCompactionCompleteData() as done if done.success:
             used = done.compaction_tokens_used
             spent = _spent(used, getattr(used, "_copilot_usage", None))
@@ -47,7 +48,7 @@ def translate(event: sdk.SessionEvent, access: Access) -> events.Event | None:
                 spent, done.pre_compaction_tokens or 0, done.summary_content or ""
             )
         case sdk.ToolExecutionStartData() as start:
-            return events.ToolStarted(start.tool_call_id, start.tool_name, start.arguments, nested)
+            return events.ToolStarted(start.tool_call_id, start.tool_name, start.arguments, agent)
         case sdk.ToolExecutionCompleteData() as end:
             text = end.result.content if end.result else end.error.message if end.error else ""
             return events.ToolFinished(end.tool_call_id, end.success, text)
@@ -55,11 +56,11 @@ def translate(event: sdk.SessionEvent, access: Access) -> events.Event | None:
             text = " ".join(
                 filter(None, (failure.error_type, failure.error_code, failure.error_message))
             )
-            return events.CallFailed(explain(failure.status_code, text, access), nested)
-        case sdk.SessionErrorData() as error if not nested:
+            return events.CallFailed(classify(failure.status_code, text, access), agent)
+        case sdk.SessionErrorData() as error if not agent:
             text = f"{error.error_type} {error.error_code or ''} {error.message}"
-            return events.Failed(explain(error.status_code, text, access))
-        case sdk.SessionIdleData() if not nested:
+            return events.Failed(classify(error.status_code, text, access))
+        case sdk.SessionIdleData() if not agent:
             return events.Idle()
     return None
 

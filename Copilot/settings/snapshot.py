@@ -1,27 +1,21 @@
 """Reads the registry into the frozen settings of one request."""
 
-import os
 from functools import partial
-from pathlib import Path
 
 from supybot import conf
 
 from ..core.errors import Trouble
-from ..core.i18n import _
 from ..core.log import Log
 from ..core.request import Person
 from ..core.settings import (
-    Access,
     Alerting,
     Limits,
     Permissions,
     Rule,
     Rules,
-    RuntimeAddress,
     Settings,
     Webhook,
 )
-from ..providers import presets
 from . import values
 from .values import reveal, value
 
@@ -112,57 +106,3 @@ def _permissions(network: str, channel: str, person: Person, allowed: str) -> Pe
     full = wanted and allowed == "approvers" and person.approver
     withheld = wanted and not full
     return Permissions(rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld)
-
-
-def runtime(network: str, channel: str, log: Log) -> RuntimeAddress:
-    url = values.runtime_host(network, channel)
-    token = _bound_secret("runtime.token", network, channel, values.runtime_host) if url else ""
-    log.hide(token)
-    home = value("runtime.home")
-    return RuntimeAddress(
-        path=value("runtime.path") or os.environ.get("COPILOT_CLI_PATH", ""),
-        home=str(Path(home).expanduser().absolute()) if home else "",
-        url=url,
-        token=token,
-    )
-
-
-def access(network: str, channel: str, log: Log) -> Access:
-    """Raises Trouble if the settings cannot lead to a model."""
-    get = partial(value, network=network, channel=channel)
-    own = partial(values.provider_value, network=network, channel=channel)
-    name = get("provider")
-    key = ""
-    if own("apiKey") and values.provider_host(network, channel):
-        key = _bound_secret("provider.apiKey", network, channel, values.provider_host)
-    provider = presets.resolve(
-        presets.ProviderSettings(
-            name,
-            own("baseUrl") or "",
-            key,
-            own("wireApi") or "",
-            own("apiVersion") or "",
-            own("contextTokens") or 0,
-        ),
-        os.environ,
-    )
-    token = source = ""
-    if provider is None:
-        token, source = presets.github_token(reveal("githubToken", network, channel), os.environ)
-    log.hide(token, *(provider.secrets if provider else ()))
-    model = get("model") or (provider.model if provider else "")
-    address = runtime(network, channel, log)
-    return Access(address, provider, model, get("reasoningEffort"), token, source)
-
-
-def _bound_secret(name: str, network: str, channel: str, host: values.Destination) -> str:
-    secret = reveal(name, network, channel, host)
-    if not secret and value(name, network, channel):
-        raise Trouble(
-            _(
-                "plugins.Copilot.%s was set for another host, so I won't send it to this one. "
-                'The owner can set it again here, or to "" if this host needs none.'
-            )
-            % name
-        )
-    return secret

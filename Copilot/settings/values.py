@@ -41,6 +41,21 @@ def provider_value(name: str, network: str, channel: str) -> Any:
     return value(f"provider.{name}", network, channel) if usable else None
 
 
+def fallback_value(name: str, network: str, channel: str) -> str:
+    """A `fallback.*` value, or nothing if it was set for talk that goes to another provider."""
+
+    def destinations(*level: str) -> tuple[object, ...]:
+        return value("provider", *level), provider_host(*level)
+
+    if not (found := str(value(f"fallback.{name}", network, channel))):
+        return ""
+    level = level_of(f"fallback.{name}", network, channel)
+    usable = destinations(*level) == destinations(network, channel) and (
+        value("fallback.provider", *level) in ("", value("fallback.provider", network, channel))
+    )
+    return found if usable else ""
+
+
 def change(name: str, new: object, network: str = "", channel: str = "") -> None:
     """Sets a value and saves it now, as Limnoria otherwise does only once an hour."""
     group = node(name)
@@ -75,6 +90,13 @@ def key_file() -> Path:
 def provider_host(network: str, channel: str) -> str:
     url = provider_value("baseUrl", network, channel) or ""
     return presets.destination(value("provider", network, channel), url)
+
+
+def fallback_host(network: str, channel: str) -> str:
+    name, url = (fallback_value(each, network, channel) for each in ("provider", "baseUrl"))
+    if not (name or url):
+        return provider_host(network, channel)
+    return presets.destination(name or value("provider", network, channel), url)
 
 
 def runtime_host(network: str, channel: str) -> str:

@@ -7,7 +7,7 @@ from ..core.request import ConversationId
 from .database import Database
 
 KEPT_SECONDS = 90 * 86400
-_LONGEST_ACTION = 2000
+_LONGEST_ACTION = 300
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Audit:
         self, conversation: ConversationId, asker: str, decider: str, action: str, *, allowed: bool
     ) -> None:
         self._database.write(
-            "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO audit VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)",
             *(time.time(), conversation.key, asker, decider, action[:_LONGEST_ACTION], allowed),
         )
 
@@ -38,6 +38,14 @@ class Audit:
             count,
         )
         return [Entry(*row) for row in rows]
+
+    def erase(self, conversation: ConversationId) -> None:
+        """What happened stays. An action that may quote someone is cut to its first word."""
+        self._database.write(
+            "UPDATE audit SET action = substr(action, 1, instr(action || ' ', ' ') - 1),"
+            " verbatim = 0 WHERE verbatim AND place = ?",
+            conversation.key,
+        )
 
     def prune(self) -> None:
         self._database.write("DELETE FROM audit WHERE at < ?", time.time() - KEPT_SECONDS)

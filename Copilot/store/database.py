@@ -1,7 +1,10 @@
 """The SQLite file: its schema, its version, and what happens when it fails."""
 
+import contextlib
 import sqlite3
 import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +17,11 @@ _SCHEMA = Path(__file__).with_name("schema")
 VERSION = max(int(path.name[0]) for path in _SCHEMA.glob("*.sql"))
 
 
+@dataclass
+class Transaction:
+    saved: bool = True
+
+
 class Database:
     """One connection that any thread may use.
 
@@ -24,9 +32,10 @@ class Database:
         self.fault: Trouble | None = None
         self._path = path
         self._log = log
-        self._lock = threading.Lock()
+        self.lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._writes_fail = False
+        self._transaction: Transaction | None = None
         try:
             self._open()
         except (OSError, sqlite3.Error) as error:
@@ -69,8 +78,11 @@ class Database:
             self._connection = None
 
     def _execute(self, statement: str, values: tuple[object, ...]) -> list[Any] | None:
-        with self._lock:
-            if self._connection is None:
+        with self.lock:
+            transaction = self._transaction or Transaction()
+            # After a failure SQLite may have rolled back, and the rest would be saved alone.
+            if self._connection is None or not transaction.saved:
+                transaction.saved = False
                 return None
             try:
                 cursor = self._connection.execute(statement, values)
@@ -85,6 +97,7 @@ class Database:
                 if type(error) is not sqlite3.DatabaseError:
                     raise
                 self._give_up(error)
+            transaction.saved = False
             return None
 
     def read(self, statement: str, *values: object) -> list[Any]:
@@ -98,12 +111,26 @@ class Database:
     def saving(self) -> bool:
         return not self._writes_fail
 
-    def shred(self) -> None:
-        """Deleted rows linger in the write-ahead log until it is emptied."""
-        self.read("PRAGMA wal_checkpoint(TRUNCATE)")
+    @contextlib.contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """The writes within are saved together or not at all. Afterwards it tells which."""
+        with self.lock:
+            self._transaction = transaction = Transaction()
+            try:
+                self.write("BEGIN IMMEDIATE")
+                yield transaction
+                self.write("COMMIT")
+            finally:
+                self._transaction = None
+                if self._connection and self._connection.in_transaction:
+                    self._connection.rollback()
+
+    def shred(self) -> bool:
+        """Deleted rows linger in the write-ahead log until it is emptied. Returns if it was."""
+        return self.read("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
 
     def close(self) -> None:
-        with self._lock:
+        with self.lock:
             if self._connection:
                 self._connection.close()
                 self._connection = None

@@ -44,7 +44,7 @@ class Pages:
         title, markdown, steps, created = rows[0]
         return Page(title, markdown, tuple(json.loads(steps)), created)
 
-    def delete(self, conversation: ConversationId) -> None:
+    def erase(self, conversation: ConversationId) -> None:
         self._database.write("DELETE FROM pages WHERE place = ?", conversation.key)
 
     def prune(self) -> None:

@@ -7,9 +7,11 @@ from .announcements import Announcements
 from .audit import Audit
 from .conversations import Conversations
 from .database import Database
-from .models import Models
+from .eraser import Eraser
+from .models import ModelFacts
 from .optouts import OptOuts
 from .pages import Pages
+from .plans import Plans
 from .tasks import Tasks
 from .usage import Usage
 
@@ -24,7 +26,11 @@ class Store:
         self.announcements = Announcements(self.database)
         self.audit = Audit(self.database)
         self.pages = Pages(self.database)
-        self.models = Models(self.database)
+        self.models = ModelFacts(self.database)
+        self.plans = Plans(self.database)
+        self.eraser = Eraser(self.database)
+        for store in (self.conversations, self.tasks, self.audit, self.pages, self.plans):
+            self.eraser.register(store.erase)
 
     def prune(self) -> None:
         self.usage.prune()

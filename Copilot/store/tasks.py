@@ -20,7 +20,8 @@ class Tasks:
         self._held: dict[ConversationId, tuple[Unfinished, ...]] = {}
         self._unreported: dict[str, tuple[list[Unfinished], list[Unfinished]]] = {}
         for id_, network, channel, scope, *rest, state in database.read(
-            "SELECT * FROM tasks ORDER BY id"
+            "SELECT id, network, channel, scope, target, hostmask, person, text, words, plan,"
+            " typed, reason, state FROM tasks ORDER BY id"
         ):
             task = Unfinished(id_, ConversationId(network, channel, scope), *rest)
             if state == "held":
@@ -36,9 +37,9 @@ class Tasks:
     def add(self, task: Unfinished) -> None:
         conversation = task.conversation
         self._database.write(
-            "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 'queued')",
+            "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 'queued', ?)",
             *(task.id, conversation.network, conversation.channel, conversation.scope, task.target),
-            *(task.hostmask, task.person, task.text, task.plan, task.typed),
+            *(task.hostmask, task.person, task.text, task.plan, task.typed, task.words),
         )
 
     def start(self, id_: int) -> None:
@@ -80,6 +81,15 @@ class Tasks:
             else:
                 self._held.pop(task.conversation, None)
         self.finish(task.id)
+
+    def erase(self, conversation: ConversationId) -> None:
+        """Requests that are still to be answered stay."""
+        with self._lock:
+            self._held.pop(conversation, None)
+        self._database.write(
+            "DELETE FROM tasks WHERE (network, channel, scope) = (?, ?, ?) AND state != 'queued'",
+            *(conversation.network, conversation.channel, conversation.scope),
+        )
 
     def release_all_of(self, person: Person) -> None:
         for held in self._held.copy().values():

@@ -6,7 +6,6 @@ from .blocks import Blocks
 from .nicks import Nicks
 from .packer import Packer
 from .plain import legal
-from .reasoning import ReasoningFilter
 
 # The stages copy their buffers, so a huge delta goes through them in slices.
 _SLICE = 2000
@@ -26,7 +25,6 @@ class LineStream:
         is_nick: Callable[[str], bool] = lambda word: False,
         command_chars: str = "",
     ) -> None:
-        self._reasoning = ReasoningFilter()
         self._packer = Packer(width, opening, Nicks(is_nick), command_chars)
         self._blocks = Blocks(self._packer)
         self._half = ""
@@ -38,7 +36,7 @@ class LineStream:
         # A delta can end in the middle of a CRLF or of a surrogate pair.
         if delta.endswith("\r") or "\ud800" <= delta[-1:] <= "\udbff":
             delta, self._half = delta[:-1], delta[-1]
-        text = self._reasoning.feed(legal(delta))
+        text = legal(delta)
         for start in range(0, len(text), _SLICE):
             self._blocks.feed(text[start : start + _SLICE])
         # The first delta may be the whole answer, whose last sentence belongs on the same line.
@@ -49,7 +47,7 @@ class LineStream:
 
     def close(self) -> list[str]:
         """Ends the answer, and returns its remaining lines."""
-        self._blocks.feed(self._reasoning.feed(legal(self._half)) + self._reasoning.close())
+        self._blocks.feed(legal(self._half))
         self._half = ""
         self._blocks.end_line()
         self._packer.flush()

@@ -2,35 +2,31 @@
 
 from pydantic import BaseModel
 
-from ..agent import prompt
-from ..agent.turn import Turn
-from ..core.background import in_thread
-from ..core.errors import Trouble
-from ..core.status import Decision
-from .tool import Tool
-
-MOST_COMMANDS = 10
+from ..core.action import Action, Kind
+from ..core.audience import ANYONE
+from ..core.blueprint import Result
+from ..text.quoting import quoted
+from .tool import Context, Intent, Tool
 
 
 class Command(BaseModel):
     command: str
 
 
-async def run(turn: Turn, arguments: Command) -> str:
-    request, shared = turn.request, turn.shared
-    commands = shared.services.commands
-    if request.plan:
-        raise Trouble("While planning you may only read, and a bot command may change something.")
-    invocation = await shared.on_main(commands.prepare, request, arguments.command)
-    turn.count("bot_command", MOST_COMMANDS)
-    turn.audit(f"bot_command {arguments.command}", Decision(True, "(settings)"))
-    output = await (in_thread if invocation.threaded else shared.on_main)(invocation.run)
-    if output.private and request.conversation.channel:
-        private = await shared.on_main(turn.view.destination, request, request.asker.nick)
-        shared.bridge.tell(private.route, output.replies)
-        return "The reply was private, so it went to the asker alone."
-    await shared.on_main(commands.check_output, request, output)
-    return prompt.quoted("|", "\n".join(output.replies)) if output.replies else "It gave no reply."
+async def command(context: Context, arguments: Command) -> Intent:
+    request = context.request
+    name = await context.commands.resolve(request, arguments.command)
+
+    async def run() -> Result:
+        replies, private = await context.commands.run(request, arguments.command)
+        if private and request.conversation.channel:
+            asker = await context.view.destination(request, request.asker.nick)
+            context.tell(asker.route, replies)
+            return Result("The reply was private, so it went to the asker alone.")
+        text = quoted("|", "\n".join(replies)) if replies else "It gave no reply."
+        return Result(text, audience=ANYONE)
+
+    return Intent(Action(Kind.COMMAND, record=f"bot_command {name}"), run)
 
 
 TOOLS = (
@@ -38,6 +34,7 @@ TOOLS = (
         "bot_command",
         'Run one of these bot commands as the asker ("help <command>" explains one):\n{catalog}',
         Command,
-        run,
+        command,
+        most=10,
     ),
 )

@@ -2,14 +2,12 @@
 
 from pydantic import BaseModel, Field
 
-from ..agent import prompt
-from ..agent.turn import Turn
 from ..core.action import Action, Kind
+from ..core.blueprint import Result
 from ..core.i18n import _
-from .tool import NoArguments, Tool
+from ..text.quoting import quoted, transcript
+from .tool import HARMLESS, Context, Intent, NoArguments, Tool
 
-MOST_MESSAGES = 5
-MOST_QUESTIONS = 3
 LONGEST_WAIT = 120
 _MOST_READ = 200
 
@@ -36,59 +34,83 @@ class Move(BaseModel):
     channel: str
 
 
-async def send(turn: Turn, arguments: Send) -> str:
-    request, text = turn.request, arguments.message
-    to = await turn.shared.on_main(turn.view.destination, request, arguments.target)
-    turn.count("irc_send", MOST_MESSAGES)
-    if to.elsewhere:
-        if not to.route.target:
-            summary = _("tell %s: %s") % (arguments.target, text)
-            await turn.permit(Action(Kind.IRC, summary, summary))
-        text = f"{_('For `%s`:') % request.asker.nick.replace('`', '')}\n\n{text}"
-    turn.speaker.send(to.route, to.nicks, text, to_asker=not to.elsewhere)
-    return "Sent. Do not repeat it in your reply."
+async def send(context: Context, arguments: Send) -> Intent:
+    request, target, text = context.request, arguments.target, arguments.message
+    to = await context.view.destination(request, target)
+
+    async def run() -> Result:
+        sender = _("For `%s`:") % request.asker.nick.replace("`", "")
+        context.send(to, f"{sender}\n\n{text}" if to.elsewhere else text)
+        return Result("Sent. Do not repeat it in your reply.")
+
+    if to.route.conversation == request.conversation:
+        return Intent(HARMLESS, run)
+    kind = Kind.FREE if not to.elsewhere else Kind.POST if to.route.target else Kind.IRC
+    summary = _("tell %s: %s") % (target, text)
+    action = Action(
+        kind, summary, summary, record=f"tell {target}", readers=to.readers, addressee=target
+    )
+    return Intent(action, run)
 
 
-async def read(turn: Turn, arguments: Read) -> str:
-    count = min(arguments.limit, _MOST_READ)
-    lines = await turn.shared.on_main(turn.view.read, turn.request, arguments.channel, count)
-    return prompt.transcript(lines) or "Nothing has been said."
+async def read(context: Context, arguments: Read) -> Intent:
+    async def run() -> Result:
+        count = min(arguments.limit, _MOST_READ)
+        lines, audience = await context.view.read(context.request, arguments.channel, count)
+        return Result(transcript(lines) or "Nothing has been said.", audience=audience)
+
+    return Intent(HARMLESS, run)
 
 
-async def who(turn: Turn, arguments: Where) -> str:
-    found = await turn.shared.on_main(turn.view.members, turn.request, arguments.channel)
-    cut = " and more" if found.count > len(found.names) else ""
-    topic = f"\nTopic:\n{prompt.quoted('|', found.topic)}" if found.topic else ""
-    return f"{found.count} in {found.channel} (@ op, + voice): {' '.join(found.names)}{cut}{topic}"
+async def who(context: Context, arguments: Where) -> Intent:
+    async def run() -> Result:
+        found, audience = await context.view.members(context.request, arguments.channel)
+        names = " ".join(found.names) + (" and more" if found.count > len(found.names) else "")
+        topic = f"\nTopic:\n{quoted('|', found.topic)}" if found.topic else ""
+        text = f"{found.count} in {found.channel} (@ op, + voice): {names}{topic}"
+        return Result(text, audience=audience)
+
+    return Intent(HARMLESS, run)
 
 
-async def channels(turn: Turn, arguments: NoArguments) -> str:
-    found = await turn.shared.on_main(turn.view.channels, turn.request)
-    return ", ".join(f"{name} ({count} members)" for name, count in found) or "None is visible."
+async def channels(context: Context, arguments: NoArguments) -> Intent:
+    async def run() -> Result:
+        found, audience = await context.view.channels(context.request)
+        text = ", ".join(f"{name} ({count} members)" for name, count in found)
+        return Result(text or "None is visible.", audience=audience or None)
+
+    return Intent(HARMLESS, run)
 
 
-async def ask(turn: Turn, arguments: Ask) -> str:
-    turn.count("irc_ask", MOST_QUESTIONS)
-    answer = await turn.ask(arguments.question, min(arguments.timeout, LONGEST_WAIT))
-    if answer is None:
-        return "Timed out: the asker did not answer."
-    return f"The asker answered:\n{prompt.quoted('>', answer)}"
+async def ask(context: Context, arguments: Ask) -> Intent:
+    async def run() -> Result:
+        answer = await context.ask(arguments.question, min(arguments.timeout, LONGEST_WAIT))
+        if answer is None:
+            return Result("Timed out: the asker did not answer.")
+        return Result(f"The asker answered:\n{quoted('>', answer)}")
+
+    return Intent(HARMLESS, run)
 
 
-async def join(turn: Turn, arguments: Move) -> str:
-    await _move(turn, arguments.channel, _("join %s"), join=True)
-    return "Joining. You stay off there until an op enables you."
+async def join(context: Context, arguments: Move) -> Intent:
+    return await _move(context, arguments.channel, join=True)
 
 
-async def part(turn: Turn, arguments: Move) -> str:
-    await _move(turn, arguments.channel, _("leave %s"), join=False)
-    return "Leaving."
+async def part(context: Context, arguments: Move) -> Intent:
+    return await _move(context, arguments.channel, join=False)
 
 
-async def _move(turn: Turn, channel: str, verb: str, *, join: bool) -> None:
-    await turn.shared.on_main(turn.view.may_move, turn.request, channel)
-    await turn.permit(Action(Kind.IRC, verb % channel))
-    await turn.shared.on_main(turn.view.move, turn.request, channel, join=join)
+async def _move(context: Context, channel: str, *, join: bool) -> Intent:
+    await context.view.may_move(context.request, channel)
+
+    async def run() -> Result:
+        await context.view.move(context.request, channel, join=join)
+        return Result(
+            "Joining. You stay off there until an op enables you." if join else "Leaving."
+        )
+
+    summary = (_("join %s") if join else _("leave %s")) % channel
+    return Intent(Action(Kind.IRC, summary, record=summary), run)
 
 
 TOOLS = (
@@ -97,6 +119,7 @@ TOOLS = (
         "Message another channel or person, or the asker in private. Not for your reply.",
         Send,
         send,
+        most=5,
     ),
     Tool(
         "irc_read",
@@ -107,7 +130,7 @@ TOOLS = (
     ),
     Tool("irc_who", "List a channel's members and topic.", Where, who),
     Tool("irc_channels", "List the channels that you can see.", NoArguments, channels),
-    Tool("irc_ask", "Ask the asker a question and wait for the answer.", Ask, ask),
+    Tool("irc_ask", "Ask the asker a question and wait for the answer.", Ask, ask, most=3),
     Tool(
         "irc_join", "Join a channel.", Move, join, lambda request: bool(request.settings.joinable)
     ),

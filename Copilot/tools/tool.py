@@ -1,16 +1,46 @@
-"""What a tool is."""
+"""What a tool is, and what it sees of the task that calls it."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
+from ..core.action import Action, Kind
 from ..core.blueprint import Result
-from ..core.request import Request
+from ..core.protocols import Commands, Destination, View
+from ..core.request import Request, Route
 
-if TYPE_CHECKING:
-    from ..agent.turn import Turn
+HARMLESS = Action(Kind.FREE)
+
+
+class Context(Protocol):
+    request: Request
+    view: View
+    commands: Commands
+    afterwards: set[Literal["compact", "clear"]]
+
+    @property
+    def sees_images(self) -> bool: ...
+
+    def has_link(self, url: str) -> bool:
+        """Whether a person wrote this URL."""
+
+    def send(self, to: Destination, markdown: str) -> None:
+        """Posts the model's words."""
+
+    def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
+        """Posts the plugin's."""
+
+    async def ask(self, question: str, seconds: float) -> str | None:
+        """The asker's next line, or None if it does not come in time."""
+
+
+class Intent(NamedTuple):
+    """What a call would do, and the way to do it once the gate has agreed."""
+
+    action: Action
+    run: Callable[[], Awaitable[Result]]
 
 
 class NoArguments(BaseModel):
@@ -19,11 +49,13 @@ class NoArguments(BaseModel):
 
 @dataclass(frozen=True)
 class Tool:
-    """`run` raises Trouble to refuse. `offered` must not depend on who in a conversation asks,
-    or the prompt would change from turn to turn."""
+    """`declare` changes nothing, and raises Trouble to refuse. `offered` must not depend on who
+    in a conversation asks, or the prompt would change from turn to turn."""
 
     name: str
     description: str
     arguments: type[BaseModel]
-    run: Callable[["Turn", Any], Awaitable[str | Result]]
+    declare: Callable[[Context, Any], Awaitable[Intent]]
     offered: Callable[[Request], bool] = lambda request: True
+    # How often it may be used in a task. 0 is no limit.
+    most: int = 0

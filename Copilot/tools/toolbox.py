@@ -1,16 +1,21 @@
 """Offers the plugin's tools to a session, and runs them."""
 
+from collections import Counter
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
-from ..agent.turn import Turn
+from ..core.action import Action
+from ..core.audience import Audience
 from ..core.blueprint import Result, ToolSpec
+from ..core.errors import Trouble
+from ..core.log import Log
 from ..core.request import Request
-from . import commands, context, irc, web
+from . import commands, history, irc, web
+from .tool import Context, Tool
 
-TOOLS = {tool.name: tool for family in (irc, context, commands, web) for tool in family.TOOLS}
+TOOLS = {tool.name: tool for family in (irc, history, commands, web) for tool in family.TOOLS}
 
 
 def specs(request: Request, catalog: str) -> tuple[ToolSpec, ...]:
@@ -22,23 +27,47 @@ def specs(request: Request, catalog: str) -> tuple[ToolSpec, ...]:
     )
 
 
-async def call(turn: Turn, name: str, arguments: Any) -> Result:
-    tool = TOOLS[name]
-    if turn.over:
-        return Result("The task is over.", ok=False)
+class Gate(Protocol):
+    async def permit(self, action: Action) -> None:
+        """Raises Trouble to refuse."""
+
+    def read(self, audience: Audience) -> None: ...
+
+
+class Toolbox:
+    """The tools, for one task."""
+
+    def __init__(self, context: Context, gate: Gate, log: Log) -> None:
+        self._context = context
+        self._gate = gate
+        self._log = log
+        self._uses: Counter[str] = Counter()
+
+    async def call(self, name: str, arguments: Any) -> Result:
+        tool = TOOLS[name]
+        try:
+            intent = await tool.declare(self._context, _parse(tool, arguments))
+            if tool.most and self._uses[name] >= tool.most:
+                raise Trouble(f"That can be done {tool.most} times in a task, and has been.")
+            self._uses[name] += 1
+            await self._gate.permit(intent.action)
+            result: Result = await intent.run()
+        except Exception as error:
+            return Result(self._log.explain(error), ok=False)
+        if result.audience is not None:
+            self._gate.read(result.audience)
+        return result
+
+
+def _parse(tool: Tool, arguments: Any) -> BaseModel:
     try:
         given = {key: value for key, value in dict(arguments or {}).items() if value is not None}
-        parsed = tool.arguments.model_validate(given)
+        return tool.arguments.model_validate(given)
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        return Result(f"Bad arguments. {'; '.join(problems)}", ok=False)
+        raise Trouble(f"Bad arguments. {'; '.join(problems)}") from None
     except (TypeError, ValueError):
-        return Result("Bad arguments. They must be an object.", ok=False)
-    try:
-        result = await tool.run(turn, parsed)
-    except Exception as error:
-        return Result(turn.shared.services.explain(error), ok=False)
-    return Result(result) if isinstance(result, str) else result
+        raise Trouble("Bad arguments. They must be an object.") from None
 
 
 @cache

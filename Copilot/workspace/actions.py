@@ -44,7 +44,7 @@ def describe(tool: str, arguments: Any, workspace: Path) -> Action:
             # pick a dearer model.
             kept = ("description", "prompt", "agent_type", "name")
             return Action(
-                Kind.FREE, arguments={key: arguments[key] for key in kept if key in arguments}
+                Kind.SUBAGENT, arguments={key: arguments[key] for key in kept if key in arguments}
             )
     raise Trouble("There is no such tool.")
 

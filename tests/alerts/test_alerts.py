@@ -1,9 +1,10 @@
 import json
 
 import pytest
-from limnoria_copilot.alerts.events import FORMATS, Alert, Event
+from limnoria_copilot.alerts.events import FORMATS, Alert
 from limnoria_copilot.alerts.formats import format_of, render
 from limnoria_copilot.alerts.repeats import QUIET_SECONDS, REMEMBERED, Repeats
+from limnoria_copilot.core.alert import Event
 from limnoria_copilot.core.settings import Webhook
 
 

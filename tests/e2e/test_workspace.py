@@ -20,7 +20,8 @@ def create(path, text="x\n"):
 
 def approve(person, pattern="", how="approve"):
     line = person.expect(f"{ASKS}.*{pattern}").text
-    person.say("#chan", f"@copilot {how}")
+    verb, _space, rest = how.partition(" ")
+    person.say("#chan", f"@copilot {verb} {re.search(ASKS, line)[1]} {rest}")
     return line
 
 
@@ -55,12 +56,12 @@ def test_a_failing_test_is_fixed_with_two_approvals(team, project, model):
         "Fixed: it subtracted.",
     )
     alice.say("#chan", "bot: fix the failing test")
-    dev.expect(rf"{ASKS}.*→ edit calc.py \(\+1 -1\)$")
+    dev.expect(rf"{ASKS}.*→ edit calc.py \(\+1 -1\)\x01$")
     dev.say("#chan", "@copilot show")
     dev.expect(r"\+    return a \+ b")
     assert "a - b" in (project / "calc.py").read_text()
     dev.say("#chan", "@copilot approve")
-    approve(dev, "→ run: /usr/bin/python3 test_calc.py$")
+    approve(dev, "→ run: /usr/bin/python3 test_calc.py\x01$")
     alice.expect("Fixed: it subtracted")
     alice.expect("alice: Changed calc.py$")
     last = model.requests[-1]
@@ -188,8 +189,8 @@ def test_role_by_mode_by_kind(team, project, model, settings, asker, how, expect
     dev = people["dev"]
     model.script(*KINDS.values(), "Done.")
     people[asker].say("#chan", "@echo [copilot ask go]" if how == "@apply ask" else f"{how} go")
-    while "Done" not in dev.expect(f"{ASKS}|Done").text:
-        dev.say("#chan", "@copilot deny asked")
+    while asked := re.search(ASKS, dev.expect(f"{ASKS}|Done").text):
+        dev.say("#chan", f"@copilot deny {asked[1]} asked")
 
     def outcome(result):
         if "Denied. asked" in result:

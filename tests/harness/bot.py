@@ -216,6 +216,8 @@ def _provider_settings(model):
         "provider.baseUrl": model.base_url,
         "provider.apiKey": API_KEY,
         "model": MODEL_NAME,
+        # Otherwise the first answer is held until it is complete.
+        "provider.opensInReasoning": False,
     }
 
 

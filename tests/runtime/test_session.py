@@ -3,11 +3,9 @@
 import asyncio
 import gc
 import logging
-import uuid
 import weakref
 
-from copilot.session_events import SessionEvent
-from limnoria_copilot.core.background import Jobs
+from limnoria_copilot.core.background import Background
 from limnoria_copilot.core.blueprint import Blueprint
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.settings import Access, RuntimeAddress
@@ -23,7 +21,7 @@ def test_raw_calls_work_and_a_closed_session_is_freed(tmp_path, runtime_path, mo
 
     async def scenario():
         log = Log(logging.getLogger("test"))
-        runtimes = Runtimes(tmp_path, log, Jobs(log))
+        runtimes = Runtimes(tmp_path, log, Background(log))
         try:
             runtime = await runtimes.get(address)
             assert (await runtime.version()).startswith("1.")
@@ -38,10 +36,3 @@ def test_raw_calls_work_and_a_closed_session_is_freed(tmp_path, runtime_path, mo
             await runtimes.close()
 
     asyncio.run(scenario())
-
-
-def test_events_are_dated_without_the_slow_parser(monkeypatch):
-    monkeypatch.setattr("dateutil.parser.parse", None)
-    event = {"type": "session.idle", "data": {}, "id": str(uuid.uuid4()), "parentId": None}
-    parsed = SessionEvent.from_dict(event | {"timestamp": "2027-01-02T03:04:05.678Z"})
-    assert parsed.timestamp.isoformat() == "2027-01-02T03:04:05.678000+00:00"

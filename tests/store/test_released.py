@@ -29,7 +29,7 @@ def test_the_tables_and_the_secret(release, tmp_path, monkeypatch):
     ((token,),) = store.database.read("SELECT token FROM pages")
     assert store.pages.get(token).markdown.count("row") == 9
     ((source,),) = store.database.read("SELECT source FROM models")
-    assert store.models.get(source) == ["scripted"]
+    assert store.models.names(source) == ["scripted"]
     store.database.close()
     sealed = (copy / "conf" / "secret.txt").read_text().strip()
     secret = secrets.unseal(sealed, copy / "conf" / "Copilot.key", "githubToken")

@@ -52,7 +52,7 @@ def _calls(answer):
 
 
 def _finish_reason(answer):
-    return "tool_calls" if answer.calls else "stop"
+    return "tool_calls" if answer.calls else answer.finish
 
 
 def _usage(answer):

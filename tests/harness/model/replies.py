@@ -29,13 +29,15 @@ class Gate:
 class Say:
     """Text, or a list of deltas and Gates. It starts after `delay` seconds and flows at `rate`
     deltas a second, for which plain text is cut into tokens. `usage` is (input, output, cached)
-    tokens, True for an estimate or False to report none; the input includes what is cached."""
+    tokens, True for an estimate or False to report none; the input includes what is cached.
+    `finish` is its finish_reason in chat completions, where None leaves that out."""
 
     text: str | list[str | Gate] = ""
     _: KW_ONLY
     delay: float = 0
     rate: float | None = None
     usage: bool | tuple[int, int, int] = True
+    finish: str | None = "stop"
 
     @property
     def deltas(self):
@@ -80,6 +82,7 @@ class Answer:
     text: str
     calls: dict[str, Call]
     usage: tuple[int, int, int] | None
+    finish: str | None = "stop"
 
     @classmethod
     def of(cls, say, calls, request):
@@ -87,7 +90,7 @@ class Answer:
         usage = say.usage or None
         if usage is True:
             usage = (request.size // CHARACTERS_PER_TOKEN, len(text) // CHARACTERS_PER_TOKEN + 1, 0)
-        return cls(text, {new_id("call"): call for call in calls}, usage)
+        return cls(text, {new_id("call"): call for call in calls}, usage, say.finish)
 
 
 def new_id(kind):

@@ -6,28 +6,30 @@ from typing import Any
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.protocols import Commands
 from ..core.request import Request
 from ..settings import mcp_file
 from ..tools import toolbox
 from ..workspace import paths
 from . import prompt
-from .shared import Shared
+from .attempts import Setup
 
 
-async def blueprint(request: Request, shared: Shared) -> Blueprint:
-    settings = request.settings
-    workspace = workspace_of(request)
-    catalog = (
-        await shared.on_main(shared.services.commands.catalog, request) if settings.commands else ""
-    )
+async def draw(request: Request, setup: Setup, *, commands: Commands) -> Blueprint:
+    settings, traits = request.settings, setup.traits
+    catalog = await commands.catalog(request) if settings.commands else ""
+    uses_tools = traits.tools is not False
+    workspace = workspace_of(request) if uses_tools else None
     return Blueprint(
-        access=request.access,
+        access=setup.access,
         instructions=prompt.instructions(request, workspace),
-        tools=toolbox.specs(request, catalog),
+        tools=toolbox.specs(request, catalog) if uses_tools else (),
+        vision=traits.vision is not False,
+        window=traits.window,
         workspace=workspace,
         sandbox=settings.sandbox,
         hidden=settings.private_paths,
-        mcp_servers=mcp_servers(request, workspace),
+        mcp_servers=mcp_servers(request, workspace) if uses_tools else {},
     )
 
 

@@ -2,36 +2,36 @@
 
 from collections.abc import Callable
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core import events
+from ..core.clock import Clock, Countdown
 from ..core.i18n import _
-from ..core.request import Request
 from ..text.plain import one_line
-from .clock import Countdown
-
-if TYPE_CHECKING:
-    from ..output.output import Bridge
+from .lifecycle import Lifecycle, State
 
 PROGRESS_SECONDS = 20.0
 
 
-class Trail:
-    def __init__(self, request: Request, bridge: "Bridge", changed: Callable[[], None]) -> None:
+class Progress:
+    def __init__(
+        self, life: Lifecycle, clock: Clock, act: Callable[[str], None], changed: Callable[[], None]
+    ) -> None:
         self.steps: list[str] = []
         self.activity = ""
-        self._request = request
-        self._bridge = bridge
+        self._life = life
+        self._act = act
         self._changed = changed
         self._running: dict[str, str] = {}
-        self._progress = Countdown(PROGRESS_SECONDS, self._show_progress)
+        self._quiet = Countdown(clock, PROGRESS_SECONDS, self._show)
+        life.ending.add_done_callback(lambda _ending: self._quiet.pause())
 
     def on_event(self, event: events.Event) -> None:
         match event:
             case events.ToolStarted():
                 self._running[event.call] = one_line(_describe(event.tool, event.arguments), 80)
                 self.steps.append(self._running[event.call])
-                self.resume()
+                self._quiet.resume()
             case events.ToolFinished():
                 self._running.pop(event.call, None)
             case _:
@@ -39,26 +39,15 @@ class Trail:
         self.activity = next(reversed(self._running.values()), _("thinking"))
         self._changed()
 
-    def resume(self) -> None:
-        self._progress.resume()
-
-    def pause(self) -> None:
-        self._progress.pause()
-        self._progress.rewind()
-
     def spoke(self) -> None:
         """A line of the answer is sign enough."""
-        self._progress.rewind()
+        self._quiet.rewind()
 
-    def close(self) -> None:
-        self._progress.pause()
-
-    def _show_progress(self) -> None:
-        self._bridge.act(
-            self._request.route, _("is %s (step %d)") % (self.activity, len(self.steps))
-        )
-        self._progress.rewind()
-        self._progress.resume()
+    def _show(self) -> None:
+        if self._life.state is State.WORKING:
+            self._act(_("is %s (step %d)") % (self.activity, len(self.steps)))
+        self._quiet.rewind()
+        self._quiet.resume()
 
 
 def _describe(tool: str, arguments: Any) -> str:

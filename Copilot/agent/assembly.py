@@ -1,0 +1,169 @@
+"""Builds threads and tasks, and hands each of their parts what it uses."""
+
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+from ..core.background import Background
+from ..core.clock import Clock
+from ..core.log import Log
+from ..core.protocols import Commands, Output, View
+from ..core.request import ConversationId, Request, ThreadId
+from ..core.status import Board
+from ..runtime.pool import Runtimes
+from ..store.state import Store
+from ..supervision.supervisor import Supervisor
+from ..tools.toolbox import Toolbox
+from . import blueprints, judge
+from .approvals import Approvals
+from .attempts import Attempts
+from .context import ToolContext
+from .draft import Draft
+from .ending import Ending
+from .gate import Gate
+from .history import History
+from .lifecycle import Lifecycle
+from .memory import Memory
+from .meter import Meter
+from .models import Models
+from .oversight import Oversight
+from .progress import Progress
+from .reporter import Reporter
+from .sessions import Sessions
+from .slots import Slots, WorkspaceLocks
+from .speaker import Speaker
+from .steering import Steering
+from .sweeper import Sweeper
+from .task import Task
+from .thread import Running, Thread
+from .workbench import Workbench
+
+
+@dataclass(kw_only=True)
+class Assembly:
+    store: Store
+    board: Board
+    output: Output
+    view: View
+    commands: Commands
+    runtimes: Runtimes
+    models: Models
+    sweeper: Sweeper
+    supervisor: Supervisor
+    clock: Clock
+    background: Background
+    log: Log
+
+    def __post_init__(self) -> None:
+        self._slots = Slots()
+        self._locks = WorkspaceLocks()
+
+    def thread(
+        self, id_: ThreadId, *, rested: Callable[[], None], erase: Callable[[Request], None]
+    ) -> Thread:
+        memory, sessions = self._memory(id_)
+        ask = partial(judge.ask, models=self.models, runtimes=self.runtimes, new_meter=self._meter)
+        oversight = Oversight(self.supervisor, ask, memory.notes)
+        return Thread(
+            History(memory, sessions, self._attempts, self._meter),
+            oversight,
+            partial(self._task, memory=memory, sessions=sessions, oversight=oversight),
+            reporter=Reporter(self.output, self.store.tasks, self.store.plans),
+            output=self.output,
+            clock=self.clock,
+            background=self.background,
+            log=self.log,
+            publish=partial(self.board.__setitem__, id_),
+            rested=rested,
+            erase=erase,
+        )
+
+    async def rehearse(self, request: Request) -> Ending:
+        """Runs `request` as any other, but posts no answer and keeps no history."""
+        scratch = ConversationId(request.conversation.network, "", f"doctor:{uuid.uuid4()}")
+        memory, sessions = self._memory(ThreadId(scratch))
+        request = replace(request, settings=replace(request.settings, page_url=""))
+        running = self._task(request, lambda: None, memory=memory, sessions=sessions, silent=True)
+        try:
+            return await running.task.run(lambda ending: None)
+        finally:
+            await sessions.close()
+            self.store.conversations.erase(scratch)
+            await self.sweeper.sweep(request.access.runtime, scratch)
+
+    def _memory(self, thread: ThreadId) -> tuple[Memory, Sessions]:
+        memory = Memory(thread, self.store.conversations, self.store.optouts)
+        draw = partial(blueprints.draw, commands=self.commands)
+        return memory, Sessions(memory, draw, self.runtimes, self.sweeper, self.output, self.log)
+
+    def _attempts(self, request: Request) -> Attempts:
+        return Attempts(request, self.models, self.output)
+
+    def _meter(self, request: Request) -> Meter:
+        return Meter(request, self.store.usage)
+
+    def _task(
+        self,
+        request: Request,
+        changed: Callable[[], None],
+        *,
+        memory: Memory,
+        sessions: Sessions,
+        oversight: Oversight | None = None,
+        silent: bool = False,
+    ) -> Running:
+        store, output = self.store, self.output
+        life = Lifecycle(request.settings.limits, self.clock, self._slots)
+        attempts, meter = self._attempts(request), self._meter(request)
+        steering = Steering(request, life, store.tasks.finish, changed)
+        progress = Progress(life, self.clock, partial(output.act, request.route), changed)
+        extend = (lambda *lines, **options: None) if silent else output.extend
+        draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)
+        speaker = Speaker(request, draft, output.drop)
+        approvals = Approvals(
+            request,
+            life,
+            view=self.view,
+            output=output,
+            pages=store.pages,
+            plans=store.plans,
+            changed=changed,
+        )
+        say_once = cache(partial(output.say, request.route))
+        gate = Gate(
+            request,
+            life,
+            memory=memory,
+            meter=meter,
+            approvals=approvals,
+            workbench=Workbench(life, self._locks, say_once),
+            audit=store.audit,
+            has_named=steering.has_named,
+            say_once=say_once,
+        )
+        context = ToolContext(
+            request,
+            self.view,
+            self.commands,
+            attempts=attempts,
+            speaker=speaker,
+            steering=steering,
+            output=output,
+        )
+        watching = [oversight.listener(request, life)] if oversight else []
+        task = Task(
+            request,
+            life,
+            attempts=attempts,
+            sessions=sessions,
+            memory=memory,
+            speaker=speaker,
+            meter=meter,
+            gate=gate,
+            toolbox=Toolbox(context, gate, self.log),
+            steering=steering,
+            listeners=[progress.on_event, *watching],
+            log=self.log,
+        )
+        return Running(task, steering, approvals, progress, speaker, meter, context.afterwards)

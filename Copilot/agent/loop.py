@@ -1,0 +1,77 @@
+"""The agent's event loop."""
+
+import asyncio
+import contextlib
+import inspect
+from collections.abc import Awaitable, Callable
+from queue import SimpleQueue
+from typing import Any
+
+from ..core.log import Log
+from ..core.protocols import Output
+from ..core.request import Route
+from ..runtime.connection import capture_sdk_log
+from .agent import Agent
+
+Errand = Callable[[Agent], Awaitable[None] | None]
+
+
+def serve(
+    errands: SimpleQueue[tuple[Errand, Route | None] | None],
+    *,
+    set_wake: Callable[[Callable[[], None]], None],
+    concluded: Callable[[], None],
+    output: Output,
+    log: Log,
+    **parts: Any,
+) -> None:
+    """Runs errands until it meets None. `set_wake` is given the way to announce one."""
+
+    def report(error: Exception, route: Route | None) -> None:
+        line = log.explain(error)
+        if route:
+            output.say(route, line)
+
+    async def finish(work: Awaitable[None], route: Route | None) -> None:
+        try:
+            await work
+        except Exception as error:
+            report(error, route)
+
+    def run(agent: Agent, errand: Errand, route: Route | None) -> None:
+        try:
+            if inspect.isawaitable(work := errand(agent)):
+                agent.background.start(finish(work, route))
+        except Exception as error:
+            report(error, route)
+
+    def log_loop_error(_loop: object, context: dict[str, Any]) -> None:
+        # Not the whole context, which quotes the arguments of a callback: people's words.
+        log.warning(f"In the event loop: {context.get('exception')!r}")
+
+    async def main() -> None:
+        loop, arrived = asyncio.get_running_loop(), asyncio.Event()
+        loop.set_exception_handler(log_loop_error)
+
+        def wake() -> None:
+            with contextlib.suppress(RuntimeError):
+                loop.call_soon_threadsafe(arrived.set)
+
+        set_wake(wake)
+        agent = Agent(output=output, log=log, clock=loop, **parts)
+        while True:
+            while not errands.empty():
+                if (entry := errands.get()) is None:
+                    await agent.close(concluded)
+                    return
+                run(agent, *entry)
+            await arrived.wait()
+            arrived.clear()
+
+    release_log = capture_sdk_log(log)
+    try:
+        asyncio.run(main())
+    except Exception as error:
+        log.bug(error)
+    finally:
+        release_log()

@@ -1,0 +1,210 @@
+"""Keeps a thread's session connected, and moves it to a new one when it cannot go on."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+
+from ..core.alert import Event
+from ..core.audience import Bound, Circle
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.protocols import Output
+from ..core.request import Request
+from ..core.settings import Access
+from ..policy.audience import excluding
+from ..providers.remedies import MOST_CARRIED
+from ..runtime.connection import Runtime
+from ..runtime.pool import Runtimes
+from ..runtime.session import Session
+from ..store.conversations import Record
+from . import prompt
+from .attempts import Setup
+from .memory import Memory
+from .sweeper import Sweeper
+
+_MOVE_SECONDS = 10.0
+
+Blueprints = Callable[[Request, Setup], Awaitable[Blueprint]]
+
+
+class Sessions:
+    def __init__(
+        self,
+        memory: Memory,
+        blueprints: Blueprints,
+        runtimes: Runtimes,
+        sweeper: Sweeper,
+        output: Output,
+        log: Log,
+    ) -> None:
+        self._memory = memory
+        self._blueprints = blueprints
+        self._runtimes = runtimes
+        self._sweeper = sweeper
+        self._output = output
+        self._log = log
+        self._session: Session | None = None
+        self._lock = asyncio.Lock()
+        # While there are any, each request tries them again.
+        self._servers_down: list[str] = []
+
+    @property
+    def connected(self) -> bool:
+        return self._session is not None
+
+    async def runtime(self, request: Request) -> Runtime:
+        tell = partial(self._output.say, request.route)
+        alarm = partial(self._output.alert, request, Event.ERROR)
+        return await self._runtimes.get(request.access.runtime, tell, alarm)
+
+    async def open(self, request: Request, setup: Setup) -> Session:
+        """The session, ready for `request`, which is on record as being in it."""
+        memory = self._memory
+        async with self._lock:
+            blueprint = await self._blueprints(request, setup)
+            await self._set_aside_if_unfit(request)
+            session = self._session
+            usable = session and session.alive and session.blueprint == blueprint
+            if not (session and usable) or setup.afresh or self._servers_down:
+                session = await self._connect(request, blueprint, setup.afresh)
+            if memory.record.unanswered:
+                await session.take_back(memory.record.unanswered)
+            memory.save(_begun(memory.record, request, session))
+            return session
+
+    async def replace(self, request: Request, summary: str) -> None:
+        """Erases the session. The next one starts from `summary`."""
+        await self._disconnect()
+        self._memory.leave_session(summary, doomed=True)
+        await self._sweeper.sweep(request.access.runtime)
+
+    async def close(self) -> None:
+        async with self._lock:
+            await self._disconnect()
+
+    async def _connect(self, request: Request, blueprint: Blueprint, afresh: int) -> Session:
+        runtime = await self.runtime(request)
+        await self._disconnect()
+        record = self._memory.record
+        if record.session and (afresh or not _can_resume(record, blueprint.access)):
+            await self._carry_over(request, blueprint.access, afresh or MOST_CARRIED)
+        session = await self._resume(request, runtime, blueprint)
+        self._session = session = session or await Session.open(runtime, blueprint)
+        self._servers_down = await session.failed_servers() if blueprint.mcp_servers else []
+        if self._servers_down:
+            line = _("I go on without these MCP servers, which did not connect: %s")
+            self._output.say(request.route, line % ", ".join(self._servers_down))
+        return session
+
+    async def _disconnect(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await session.close()
+
+    async def _set_aside(self, request: Request, line: str, *, keep_summary: bool) -> None:
+        await self._disconnect()
+        memory = self._memory
+        memory.leave_session(memory.record.summary if keep_summary else "", doomed=False)
+        memory.notes.clear()
+        self._output.say(request.route, line)
+
+    async def _set_aside_if_unfit(self, request: Request) -> None:
+        memory = self._memory
+        memory.assume_audience(request)
+        # In private there is one reader, for whom all of it was read.
+        barred = request.conversation.channel and excluding(memory.audience, request.readers)
+        if memory.record.guests and request.settings.permissions.full:
+            line = _(
+                "I start afresh, because with full permissions I may read only approvers' words."
+            )
+        elif not barred:
+            return
+        elif any(circle.bound is Bound.MEMBERS for circle in barred):
+            line = _(
+                "I start afresh, so that what was said while this channel was closed stays so."
+            )
+        else:
+            line = _("I start afresh, so that what I read in a workspace or from MCP stays there.")
+        await self._set_aside(request, line, keep_summary=False)
+
+    async def _resume(
+        self, request: Request, runtime: Runtime, blueprint: Blueprint
+    ) -> Session | None:
+        if not self._memory.record.session:
+            return None
+        try:
+            session = await Session.open(runtime, blueprint, self._memory.record.session)
+        except Failure as failure:
+            if failure.cause not in (Cause.SESSION_MISSING, Cause.SESSION_DAMAGED):
+                raise
+            self._log.explain(failure)
+            line = _(
+                "This conversation's history is damaged or missing, so I have set it aside and "
+                "start afresh."
+            )
+            await self._set_aside(request, line, keep_summary=True)
+            return None
+        if session.repaired:
+            line = _(
+                "This conversation's history was damaged. I repaired it, but a part may be missing."
+            )
+            self._output.say(request.route, line)
+        return session
+
+    async def _carry_over(self, request: Request, access: Access, most: int) -> None:
+        """Takes the end of what was asked and answered into a new session."""
+        record = self._memory.record
+        address = self._runtimes.address_of(record.runtime, access.runtime)
+        try:
+            async with asyncio.timeout(_MOVE_SECONDS):
+                blueprint = Blueprint(replace(access, runtime=address), prompt.COMPACTION)
+                runtime = await self._runtimes.get(address)
+                old = await Session.open(runtime, blueprint, record.session)
+                try:
+                    if record.unanswered:
+                        await old.take_back(record.unanswered)
+                    words = "\n".join([*await old.transcript(), record.summary])
+                finally:
+                    await old.close()
+        except (Trouble, TimeoutError):
+            # Where it is the model that cannot be reached, the history can wait for it.
+            if address == access.runtime:
+                raise
+            line = _(
+                "This conversation moved to another runtime, and I can't reach the one that has "
+                "its history."
+            )
+            await self._set_aside(request, line, keep_summary=True)
+        else:
+            await self.replace(request, words.strip()[-most:])
+
+
+def _begun(record: Record, request: Request, session: Session) -> Record:
+    access, workspace = session.blueprint.access, session.blueprint.workspace
+    guests = not request.settings.permissions.full and bool(
+        request.conversation.channel or not request.asker.approver
+    )
+    # A workspace's instruction files are read with every request.
+    equipment = (
+        {Circle(Bound.EQUIPMENT, str(workspace), request.readers.allow)} if workspace else ()
+    )
+    return Record(
+        session.id,
+        access.runtime.location,
+        str(workspace or ""),
+        access.model,
+        access.effort,
+        record.summary,
+        record.guests or guests,
+        audience=request.audience.union(record.audience or (), equipment),
+    )
+
+
+def _can_resume(record: Record, access: Access) -> bool:
+    """Runtimes cannot exchange sessions, and a session cannot go back to a default."""
+    back_to_default = (record.model and not access.model) or (record.effort and not access.effort)
+    return record.runtime == access.runtime.location and not back_to_default

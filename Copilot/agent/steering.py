@@ -1,0 +1,98 @@
+"""What the asker says while their task runs."""
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from ..core import events
+from ..core.errors import Trouble
+from ..core.request import Request
+from ..web.links import links_in
+from .lifecycle import Lifecycle
+
+
+class Steering:
+    """`finish` is called with each request that needs no answer of its own."""
+
+    def __init__(
+        self,
+        request: Request,
+        life: Lifecycle,
+        finish: Callable[[int], None],
+        changed: Callable[[], None],
+    ) -> None:
+        self._request = request
+        self._life = life
+        self._finish = finish
+        self._changed = changed
+        self._words = [request.words]
+        self._answer: asyncio.Future[str] | None = None
+        # Not yet sent; sent to the session; and in the model call that is under way.
+        self._unsent: list[Request] = []
+        self._sent: list[Request] = []
+        self._showing: list[Request] = []
+
+    @property
+    def awaits_answer(self) -> bool:
+        return self._answer is not None
+
+    def hear(self, request: Request) -> bool:
+        """Returns whether it takes these words, as an answer or to steer by."""
+        mine = self._request
+        if self._life.is_over or request.asker.seat is not mine.asker.seat:
+            return False
+        if not request.asker.typed or request.plan or request.words != request.text:
+            return False
+        if self._answer and not self._answer.done():
+            self._answer.set_result(request.text)
+            self._finish(request.id)
+        else:
+            same_terms = (request.settings, request.access) == (mine.settings, mine.access)
+            if mine.plan or not same_terms or len(self._unsent) >= mine.settings.limits.queue:
+                return False
+            self._unsent.append(request)
+        self._words.append(request.words)
+        return True
+
+    async def await_answer(self, ask: Callable[[], None], seconds: float) -> str | None:
+        """The asker's next line after `ask`, or None if it does not come in time."""
+        if self._answer:
+            raise Trouble("Ask one question at a time.")
+        answer = self._answer = asyncio.get_running_loop().create_future()
+        self._changed()
+        try:
+            ask()
+            await self._life.wait(answer, seconds)
+        finally:
+            self._answer = None
+            self._changed()
+        return None if answer.cancelled() else answer.result()
+
+    def take(self) -> list[Request]:
+        taken, self._unsent = self._unsent, []
+        self._sent += taken
+        return taken
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.StepStarted(agent=""):
+                self._showing, self._sent = self._showing + self._sent, []
+            case events.Reply(agent="", last=True):
+                while self._showing:
+                    self._finish(self._showing.pop().id)
+
+    def unheard(self) -> list[Request]:
+        """Takes what the model has not replied to."""
+        unheard = self._showing + self._sent + self._unsent
+        self._showing, self._sent, self._unsent = [], [], []
+        return unheard
+
+    def has_link(self, url: str) -> bool:
+        """Whether a person wrote this URL, so that fetching it can carry nothing out."""
+        background = (line.text for line in self._request.backlog)
+        return url in links_in("\n".join([*self._words, *background]))
+
+    def has_named(self, name: str) -> bool:
+        """Whether the asker has typed this nick, or this channel with or without its sign."""
+        word = re.compile(rf"(?<![\w-]){re.escape(name.lstrip('#&'))}(?![\w-])", re.IGNORECASE)
+        return self._request.asker.typed and any(map(word.search, self._words))

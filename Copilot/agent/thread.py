@@ -1,0 +1,254 @@
+"""One line of talk: a queue of requests, run one at a time in one session."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, replace
+from functools import partial
+
+from ..core.background import Background
+from ..core.clock import Clock
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.log import Log
+from ..core.protocols import Output
+from ..core.request import Request, Route
+from ..core.status import Decision, Status
+from .approvals import Approvals
+from .ending import Ending, Outcome
+from .history import History, is_too_long
+from .lifecycle import State
+from .meter import Meter
+from .oversight import Oversight
+from .progress import Progress
+from .reporter import Reporter
+from .speaker import Speaker
+from .steering import Steering
+from .task import Task
+
+LONG_WAIT_SECONDS = 10.0
+# A task that took longer is reported when it is done, if it used tools.
+LONG_TASK_SECONDS = 30.0
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Work on the history, which has to wait its turn like a request."""
+
+    run: Callable[[], Awaitable[None]]
+    route: Route | None = None
+
+
+@dataclass(frozen=True)
+class Running:
+    """A task, and the parts of it that people or the thread deal with."""
+
+    task: Task
+    steering: Steering
+    approvals: Approvals
+    progress: Progress
+    speaker: Speaker
+    meter: Meter
+    afterwards: Collection[str]
+
+    def status(self) -> Status:
+        return Status(
+            running=self.task.request,
+            since=self.task.life.since,
+            activity=self.progress.activity,
+            awaits_answer=self.steering.awaits_answer,
+            pending=self.approvals.pending,
+        )
+
+
+class Thread:
+    """`publish` is told of each change of status, and `erase` clears the whole conversation."""
+
+    def __init__(
+        self,
+        history: History,
+        oversight: Oversight,
+        new_task: Callable[[Request, Callable[[], None]], Running],
+        *,
+        reporter: Reporter,
+        output: Output,
+        clock: Clock,
+        background: Background,
+        log: Log,
+        publish: Callable[[Status], None],
+        rested: Callable[[], None],
+        erase: Callable[[Request], None],
+    ) -> None:
+        self._history = history
+        self._oversight = oversight
+        self._new_task = new_task
+        self._reporter = reporter
+        self._output = output
+        self._clock = clock
+        self._background = background
+        self._log = log
+        self._publish = publish
+        self._rested = rested
+        self._erase = erase
+        self._queue: deque[Request | Chore] = deque()
+        self._running: Running | None = None
+        self._worker: asyncio.Task[None] | None = None
+        self._closing = False
+
+    @property
+    def connected(self) -> bool:
+        return self._history.connected
+
+    def submit(self, request: Request) -> None:
+        if self._running and self._running.steering.hear(request):
+            self._oversight.reset()
+        elif self._worker and len(self._requests()) >= request.settings.limits.queue + (
+            self._running is None
+        ):
+            line = _("Too many requests are waiting here. Try again shortly.")
+            self._reporter.refused(request, line)
+        else:
+            self._take(request)
+
+    def resume(self, request: Request) -> None:
+        self._oversight.reset()
+        self._take(request)
+
+    def stop(self, running: Callable[[Request], bool], queued: Callable[[Request], bool]) -> None:
+        """Ends the task, and withdraws the waiting requests, that those say yes to."""
+        withdrawn = list(filter(queued, self._requests()))
+        for request in withdrawn:
+            self._queue.remove(request)
+        if (current := self._running) and running(current.task.request):
+            withdrawn += current.steering.unheard()
+            current.task.life.end(Ending(Outcome.STOPPED))
+        for request in withdrawn:
+            self._reporter.withdrawn(request)
+        self._changed()
+
+    def decide(self, id_: str, decision: Decision) -> bool:
+        return bool(self._running and self._running.approvals.decide(id_, decision))
+
+    def note(self, text: str) -> None:
+        self._history.note(text)
+
+    def compact(self, request: Request) -> None:
+        async def run() -> None:
+            done = await self._history.compact(request)
+            line = _("The history is now a summary.") if done else _("There is nothing to compact.")
+            self._output.say(request.route, line)
+
+        self._enqueue(Chore(run, request.route))
+
+    def clear(self, erase: Callable[[], Awaitable[None]], route: Route) -> None:
+        """Calls `erase` once the thread is at rest and has let go of its history."""
+
+        async def run() -> None:
+            # The channel's earlier lines must not come back with a request that is still waiting.
+            self._queue = deque(
+                replace(each, backlog=()) if isinstance(each, Request) else each
+                for each in self._queue
+            )
+            self._oversight.reset()
+            await self._history.erase(erase)
+
+        self.stop(running=lambda request: True, queued=lambda request: False)
+        self._enqueue(Chore(run, route), first=True)
+
+    def cool(self) -> None:
+        self._oversight.close()
+        self._enqueue(Chore(self._history.disconnect))
+
+    def close(self) -> asyncio.Task[None] | None:
+        """The plugin is going. Returns what to wait for."""
+        self._closing = True
+        for request in self._requests():
+            self._reporter.turned_away(request)
+        self._queue.clear()
+        if self._running:
+            self._running.task.interrupt(_("I was reloaded"))
+        return self._worker
+
+    def _take(self, request: Request) -> None:
+        self._enqueue(request)
+        reassure = partial(self._reassure, request.id, request.route)
+        self._clock.call_at(self._clock.time() + LONG_WAIT_SECONDS, reassure)
+
+    def _reassure(self, id_: int, route: Route) -> None:
+        task = self._running.task if self._running else None
+        state = task.life.state if task and task.request.id == id_ else None
+        if state is State.QUEUED or any(each.id == id_ for each in self._requests()):
+            self._output.say(route, _("I'm busy, but your request is in the queue."))
+        elif state is State.STARTING:
+            self._output.say(route, _("I'm still getting started."))
+
+    def _requests(self) -> list[Request]:
+        return [each for each in self._queue if isinstance(each, Request)]
+
+    def _enqueue(self, item: Request | Chore, *, first: bool = False) -> None:
+        self._queue.insert(0 if first else len(self._queue), item)
+        if self._worker is None:
+            self._start_next()
+        self._changed()
+
+    def _start_next(self) -> None:
+        # Not left to the worker, so that a task exists from the moment it can be stopped.
+        item = self._queue.popleft()
+        work: Awaitable[None]
+        if isinstance(item, Request):
+            self._running = self._new_task(item, self._changed)
+            self._reporter.started(item)
+            work = self._run(self._running)
+        else:
+            work = item.run()
+        self._worker = self._background.start(self._work(work, item.route))
+
+    async def _work(self, work: Awaitable[None], route: Route | None) -> None:
+        try:
+            await work
+        except Exception as error:
+            line = self._log.explain(error)
+            if route:
+                self._output.say(route, line)
+        self._running = self._worker = None
+        if self._queue:
+            self._start_next()
+        else:
+            self._rested()
+        self._changed()
+
+    async def _run(self, running: Running) -> None:
+        request = running.task.request
+        ending = await running.task.run(partial(self._conclude, running))
+        self._running = None
+        self._changed()
+        if self._closing or ending.outcome is not Outcome.ANSWERED:
+            return
+        if "clear" in running.afterwards:
+            self._erase(request)
+        elif "compact" in running.afterwards:
+            await self._history.compact(request)
+        elif is_too_long(request, running.meter.context):
+            try:
+                await self._history.compact(request)
+            except Trouble as trouble:
+                # Nobody asked for it, and it will be tried again after the next answer.
+                self._log.explain(trouble)
+
+    def _conclude(self, running: Running, ending: Ending) -> None:
+        # What came too late to steer it is answered next.
+        for late in reversed(running.steering.unheard()):
+            if self._closing:
+                self._reporter.turned_away(late)
+            else:
+                self._queue.appendleft(late)
+        took = self._clock.time() - running.task.life.since
+        was_long = bool(running.progress.steps) and took > LONG_TASK_SECONDS
+        self._reporter.ended(
+            running.task.request, ending, running.speaker.last_text, was_long=was_long
+        )
+        self._changed()
+
+    def _changed(self) -> None:
+        status = self._running.status() if self._running else Status()
+        self._publish(replace(status, queued=tuple(self._requests())))
