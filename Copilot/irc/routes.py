@@ -1,5 +1,6 @@
 """The way to a channel or a person: whether it is open, and how lines must go on it."""
 
+import time
 from typing import Any
 
 from supybot import conf
@@ -23,6 +24,15 @@ def is_connected(irc: Any) -> bool:
 
 def throttle() -> float:
     return float(conf.supybot.protocols.irc.throttleTime())
+
+
+def next_turn(irc: Any) -> float:
+    """Seconds until a line put in Limnoria's queue would leave it at once."""
+    interval = throttle()
+    remaining = float(irc.lastTake + interval - time.time())
+    if remaining > 0:
+        return min(remaining, interval) + 0.001
+    return interval if irc.queue else 0.0
 
 
 def line_width(irc: Any, target: str) -> int:

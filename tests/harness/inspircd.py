@@ -8,9 +8,9 @@ from .ircd import Ircd, free_port
 from .processes import program
 
 MODULES = """
-    botmode cap chghost ircv3 ircv3_accounttag ircv3_batch ircv3_capnotify ircv3_chghost
-    ircv3_ctctags ircv3_echomessage ircv3_labeledresponse ircv3_msgid ircv3_servertime namesx
-    samode services_account spanningtree uhnames
+    banexception botmode callerid cap chghost ircv3 ircv3_accounttag ircv3_batch ircv3_capnotify
+    ircv3_chghost ircv3_ctctags ircv3_echomessage ircv3_labeledresponse ircv3_msgid
+    ircv3_servertime muteban namesx samode services_account spanningtree uhnames
 """
 CONFIG = """\
 <server name="irc.test" description="Test server" network="Test" id="001">

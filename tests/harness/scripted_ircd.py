@@ -16,10 +16,11 @@ ISUPPORT = ("CASEMAPPING=rfc1459", "CHANTYPES=#", "PREFIX=(ov)@+", "STATUSMSG=@+
 class ScriptedIrcd:
     """Registers one bot and lets it join channels, where it finds `members` ("@alice", "bob")."""
 
-    def __init__(self, *, caps=CAPS, isupport=ISUPPORT, members=()):
+    def __init__(self, *, caps=CAPS, isupport=ISUPPORT, members=(), quiets=()):
         self._caps = caps
         self._isupport = isupport
         self._members = members
+        self._quiets = quiets
         self._connection = None
         self.answers_pings = True
         self._cursor = 0
@@ -105,6 +106,10 @@ class ScriptedIrcd:
                     yield f":{nick}!limnoria@bot.test JOIN {channel}"
                     yield f"353 {nick} = {channel} :{' '.join([nick, *self._members])}"
                     yield f"366 {nick} {channel} :End of NAMES"
+            case ["MODE", channel, "+q"]:
+                for mask in self._quiets:
+                    yield f"728 {nick} {channel} q {mask} op 1"
+                yield f"729 {nick} {channel} q :End of Channel Quiet List"
             case ["WHO", mask, *_]:
                 yield f"315 {nick} {mask} :End of WHO"
             case ["PING", token] if self.answers_pings:
