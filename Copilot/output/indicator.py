@@ -48,7 +48,7 @@ class Indicator:
                 target
                 and is_connected(irc)
                 and may_tag(irc, "typing")
-                and self._outbox.is_quiet(irc)
+                and not (irc.queue or self._outbox.is_waiting(network))
                 and now - self._last[route.conversation] >= _EVERY_SECONDS
                 # Servers count these against their flood limits like any line.
                 and now - self._last_on.get(network, 0.0) >= max(_EVERY_SECONDS, 4 * throttle())

@@ -1,12 +1,9 @@
 """Turns a post into IRC messages, using what IRCv3 the server offers."""
 
-import contextlib
-import socket
 import threading
-import time
 from collections import OrderedDict, deque
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
@@ -15,16 +12,19 @@ from supybot import conf, ircmsgs, ircutils
 from ..core.request import Route
 from ..irc.roster import Roster
 from ..irc.routes import line_width
-from ..text.plain import GUTTER, bite, inert, size
+from ..text.plain import CONTINUED, GUTTER, bite, size
 
 _REMEMBERED = 2000
+# What would end a message or start a CTCP.
+_FRAMING = str.maketrans("", "", "\x00\x01\r\n")
+_ACTION = "\x01ACTION %s\x01"
 
 
 class Style(Enum):
     NOTICE = auto()  # The plugin's own words, after the asker's nick.
     OPENING = auto()  # The model's first line, after the marker and the nick.
     FURTHER = auto()
-    ACTION = auto()
+    ACTION = auto()  # The only CTCP that the agent sends.
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,6 @@ class Post:
     style: Style
     # Set when it is sent.
     shown: threading.Event | None = None
-    made: float = field(default_factory=time.monotonic)
-
-
-def hurry(irc: Any) -> None:
-    """TCP holds a small packet back until the last is acknowledged, and puts acknowledging off
-    for 40 ms. So send at once, and acknowledge now what will get no prompt reply."""
-    with contextlib.suppress(AttributeError, OSError):
-        irc.driver.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        irc.driver.conn.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
 
 
 def may_tag(irc: Any, tag: str) -> bool:
@@ -74,10 +65,7 @@ class Wire:
         route = first.route
         target = route.target or (route.seat.nick if route.seat else "")
         texts = [line for post in posts for line in self._lines(irc, target, post)]
-        self._unechoed.extend(texts)
-        if first.shown:
-            first.shown.set()
-        hurry(irc)
+        self._unechoed.extend(map(_as_echoed, texts))
         tags = {}
         if route.msgid and first.style in (Style.NOTICE, Style.OPENING):
             tags = {tag: route.msgid for tag in ("+reply", "+draft/reply") if may_tag(irc, tag)}
@@ -100,7 +88,7 @@ class Wire:
         irc.sendMsg(_message("TAGMSG", target, tags={"+typing": "active"}))
 
     def echoed(self, irc: Any, msgid: str, text: str) -> None:
-        if text in self._unechoed:
+        if _as_echoed(text) in self._unechoed:
             self._own_ids[irc.network, msgid] = None
             if len(self._own_ids) > _REMEMBERED:
                 self._own_ids.popitem(last=False)
@@ -109,12 +97,18 @@ class Wire:
         return (irc.network, msgid) in self._own_ids
 
     def _lines(self, irc: Any, target: str, post: Post) -> list[str]:
-        route, text = post.route, post.text
+        channel = irc.state.channels.get(post.route.conversation.channel)
+        text, width = post.text.translate(_FRAMING), line_width(irc, target)
+        # Some servers refuse a formatted line under +c, which would look like being muted.
+        if channel and "c" in channel.modes:
+            text = ircutils.stripFormatting(text)
         if post.style is Style.ACTION:
-            return [f"\x01ACTION {text}\x01"]
-        channel = irc.state.channels.get(route.conversation.channel)
-        members = channel.users if channel else ()
-        seat = route.seat
+            return [_ACTION % piece for piece in _pieces(text, width - size(_ACTION % ""))]
+        opening = self._opening(irc, post, text, channel.users if channel else ())
+        return _pieces(opening.translate(_FRAMING) + text, width)
+
+    def _opening(self, irc: Any, post: Post, text: str, members: Container[str]) -> str:
+        route, seat = post.route, post.route.seat
         opening = f"{route.marker} " if route.marker and post.style is Style.OPENING else ""
         if (
             post.style is not Style.FURTHER
@@ -127,12 +121,24 @@ class Wire:
         # To another bot, a line that starts with its nick is a command.
         first_word = ircutils.stripFormatting(text).strip().partition(" ")[0].rstrip(":,;")
         if not opening and post.style is not Style.NOTICE and first_word in members:
-            opening = GUTTER
-        text, width = opening + text, line_width(irc, target)
-        if size(text) <= width:
-            return [text]
-        head = bite(text, width)
-        return [head, inert(text[len(head) :], route.command_chars)]
+            return GUTTER
+        return opening
+
+
+def _pieces(text: str, width: int) -> list[str]:
+    """All of the text. The mark keeps a later piece from passing for a line of its own."""
+    pieces = [bite(text, width)]
+    rest = text[len(pieces[0]) :]
+    while rest:
+        piece = bite(rest, width - size(CONTINUED))
+        pieces.append(CONTINUED + piece)
+        rest = rest[len(piece) :]
+    return pieces
+
+
+def _as_echoed(text: str) -> str:
+    """Without what a server may strip."""
+    return str(ircutils.stripFormatting(text)).strip()
 
 
 def _message(command: str, *args: str, tags: dict[str, str]) -> Any:
