@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from .i18n import _
-from .request import Route
+from .request import ConversationId, Route
 
 
 @dataclass(eq=False)
@@ -20,6 +20,8 @@ class Answer:
     pages: int = 1
     complete: bool = False
     dropped: bool = False
+    # Whose it is, if it was made before the plugin's last start. Its route then has no seat.
+    hostmask: str = ""
 
     @cached_property
     def hint(self) -> str:
@@ -40,3 +42,20 @@ class Answer:
     @property
     def has_more(self) -> bool:
         return len(self.lines) > self.pages * self.route.max_lines
+
+    @property
+    def rest(self) -> list[str]:
+        return self.lines[self.pages * self.route.max_lines :]
+
+
+@dataclass(frozen=True)
+class Remainder:
+    """What `more` has yet to send of someone's last answer, while the plugin is not running."""
+
+    conversation: ConversationId
+    target: str
+    hostmask: str
+    link: str
+    generated: bool
+    max_lines: int
+    lines: list[str]

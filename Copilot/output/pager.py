@@ -2,9 +2,13 @@
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
-from ..core.answer import Answer
-from ..core.request import ConversationId, Route
+from ..core.answer import Answer, Remainder
+from ..core.request import ConversationId, Route, Seat
+from ..irc import routes
+from ..store.remainders import Remainders
 from ..text.plain import GUTTER, bite, exact_lines, inert, one_line, size
 from .outbox import Outbox
 from .wire import Post, Style
@@ -15,8 +19,9 @@ _LONGEST_TOLD = 50_000
 
 
 class Pager:
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, outbox: Outbox, remainders: Remainders) -> None:
         self._outbox = outbox
+        self._remainders = remainders
         self._recent: OrderedDict[ConversationId, deque[Answer]] = OrderedDict()
 
     def extend(self, answer: Answer, lines: Iterable[str], *, complete: bool) -> None:
@@ -26,7 +31,7 @@ class Pager:
         answer.lines.extend(lines)
         answer.complete = complete
         if was_empty and answer.lines:
-            self._remember(answer)
+            self._recent_in(answer.route.conversation).append(answer)
         self._release(answer, answer.route)
 
     def show(self, route: Route, text: str) -> None:
@@ -47,7 +52,7 @@ class Pager:
     def continuable(self, route: Route) -> Answer | None:
         """The asker's own last answer, or else the conversation's, if there is more of it."""
         recent = list(reversed(self._recent.get(route.conversation, ())))
-        own = [answer for answer in recent if answer.route.seat is route.seat]
+        own = [answer for answer in recent if _is_for(answer, route.seat)]
         return next((answer for answer in own[:1] + recent[:1] if answer.has_more), None)
 
     def more(self, answer: Answer, route: Route) -> None:
@@ -62,12 +67,32 @@ class Pager:
                 answer.dropped = True
                 recent.remove(answer)
 
-    def _remember(self, answer: Answer) -> None:
-        conversation = answer.route.conversation
-        self._recent.setdefault(conversation, deque(maxlen=_ANSWERS_PER_PLACE)).append(answer)
+    def save(self) -> None:
+        """For the plugin's next start. Until it stops, nothing is on disk."""
+        for recent in self._recent.values():
+            last = {answer.hostmask or answer.route.seat: answer for answer in recent}
+            # Finished answers go too, with no lines, since they hide earlier ones from `more`.
+            kept = [answer for answer in recent if answer in last.values()]
+            if any(answer.has_more for answer in kept):
+                for answer in kept:
+                    self._remainders.add(_remainder(answer))
+
+    def restore(self, irc: Any) -> None:
+        for saved in reversed(self._remainders.take(irc.network)):
+            route = routes.route(irc, saved.conversation, saved.target, None)
+            route = replace(route, max_lines=saved.max_lines)
+            answer = Answer(route, saved.link, saved.generated, saved.lines, pages=0, complete=True)
+            answer.hostmask = saved.hostmask
+            recent = self._recent_in(saved.conversation)
+            if len(recent) < _ANSWERS_PER_PLACE:
+                recent.appendleft(answer)
+
+    def _recent_in(self, conversation: ConversationId) -> deque[Answer]:
+        recent = self._recent.setdefault(conversation, deque(maxlen=_ANSWERS_PER_PLACE))
         self._recent.move_to_end(conversation)
         if len(self._recent) > _MOST_PLACES:
             self._recent.popitem(last=False)
+        return recent
 
     def _release(self, answer: Answer, route: Route) -> None:
         per_page = answer.route.max_lines
@@ -82,6 +107,27 @@ class Pager:
                 text = f"{text} {answer.hint}"
             self._outbox.post(Post(route, text, Style.FURTHER if index % per_page else opening))
         answer.released = max(answer.released, end)
+
+
+def _hostmask(seat: Seat | None) -> str:
+    return f"{seat.nick.lower()}!{seat.userhost}" if seat and not seat.gone else ""
+
+
+def _is_for(answer: Answer, seat: Seat | None) -> bool:
+    return answer.hostmask == _hostmask(seat) if answer.hostmask else answer.route.seat is seat
+
+
+def _remainder(answer: Answer) -> Remainder:
+    route = answer.route
+    return Remainder(
+        route.conversation,
+        route.target,
+        answer.hostmask or _hostmask(route.seat),
+        answer.link,
+        answer.generated,
+        route.max_lines,
+        answer.rest,
+    )
 
 
 def _wrapped(text: str, width: int, command_chars: str) -> list[str]:
