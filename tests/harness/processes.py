@@ -23,7 +23,8 @@ def spawn(command, directory, env=None):
     """Starts a program in `directory`, with its output appended to console.log there."""
     with (directory / "console.log").open("ab") as console:
         return subprocess.Popen(
-            command,
+            # A shell starts a background job with SIGINT ignored, and children inherit that.
+            ["env", "--default-signal=INT", *command],
             cwd=directory,
             env=env,
             stdin=subprocess.DEVNULL,
