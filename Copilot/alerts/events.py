@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from supybot import ircutils
-
 from ..core.i18n import _
+from ..text.plain import one_line
 
 FORMATS = ("auto", "discord", "slack", "ntfy", "json")
 
-_MAX_TEXT = 300
-_JOINERS = "\u200c\u200d"
+_TEXT_BYTES = 300
 
 
 class Event(StrEnum):
@@ -41,8 +39,9 @@ class Alert:
     repeats: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "summary", _plain(self.summary))
-        object.__setattr__(self, "detail", _plain(self.detail) if self.public_channel else "")
+        object.__setattr__(self, "summary", one_line(self.summary, _TEXT_BYTES))
+        detail = self.detail if self.public_channel else ""
+        object.__setattr__(self, "detail", one_line(detail, _TEXT_BYTES))
 
     @property
     def public_channel(self) -> str | None:
@@ -58,11 +57,4 @@ class Alert:
 
     def _place(self) -> str:
         unnamed = _("a direct message") if self.channel is None else _("a private channel")
-        return _plain(_("%s on %s") % (self.public_channel or unnamed, self.network))
-
-
-def _plain(text: str) -> str:
-    """`text` on one short line, without formatting, control or direction characters."""
-    text = ircutils.stripFormatting(text[: _MAX_TEXT * 10])
-    text = " ".join("".join(c if c.isprintable() or c in _JOINERS else " " for c in text).split())
-    return text if len(text) <= _MAX_TEXT else text[: _MAX_TEXT - 1] + "…"
+        return one_line(_("%s on %s") % (self.public_channel or unnamed, self.network), _TEXT_BYTES)

@@ -20,12 +20,12 @@ _WAITING_COMMAND = re.compile(r'"command": .*\b(sleep|Start-Sleep)( -\w+)? \d')
 
 
 @dataclass(frozen=True)
-class Finding:
+class Concern:
     advice: str  # for the model
     reason: str  # for people
 
 
-def detect(steps: Sequence[Step]) -> Finding | None:
+def detect(steps: Sequence[Step]) -> Concern | None:
     """What is wrong with a task whose latest steps these are, if it is plain to see."""
     if not steps or not steps[-1].calls or _is_polling(steps):
         return None
@@ -55,12 +55,12 @@ def _last_news(steps: Sequence[Step]) -> int:
     return next((i for i in reversed(range(len(steps))) if _new_calls(steps[: i + 1])), 0)
 
 
-def _repeating(steps: Sequence[Step]) -> Finding | None:
+def _repeating(steps: Sequence[Step]) -> Concern | None:
     # A check that passes after each of three edits is no loop, so news starts the count again.
     recent = steps[_last_news(steps) :]
     for call in steps[-1].calls:
         if sum(call in step.calls for step in recent) >= 3:
-            return Finding(
+            return Concern(
                 f"You keep making the same {call.tool} call and getting the same result. Use that "
                 "result, try another way, or say what blocks you. If you are waiting for "
                 "something, pause between checks.",
@@ -69,13 +69,13 @@ def _repeating(steps: Sequence[Step]) -> Finding | None:
     return None
 
 
-def _alternating(steps: Sequence[Step]) -> Finding | None:
+def _alternating(steps: Sequence[Step]) -> Concern | None:
     for period in range(2, 6):
         # Twice round a pair can be an honest comparison; a fifth step is not.
         length = max(5, 2 * period)
         tail = [set(step.calls) for step in steps[-length:]]
         if len(tail) == length and tail[period:] == tail[:-period]:
-            return Finding(
+            return Concern(
                 "You are going round the same few calls and nothing changes. Decide from what you "
                 "already know, try another way, or say what blocks you.",
                 _("it kept going round the same %d steps") % period,
@@ -83,7 +83,7 @@ def _alternating(steps: Sequence[Step]) -> Finding | None:
     return None
 
 
-def _failing(steps: Sequence[Step]) -> Finding | None:
+def _failing(steps: Sequence[Step]) -> Concern | None:
     errors = []
     for step in reversed(steps):
         if not step.calls or not all(call.failed for call in step.calls):
@@ -91,7 +91,7 @@ def _failing(steps: Sequence[Step]) -> Finding | None:
         errors.append({call.result for call in step.calls})
     # An error that changes may be one obstacle cleared after another, so that gets longer.
     if len(errors) >= 6 or (len(errors) >= 3 and errors[0] == errors[1] == errors[2]):
-        return Finding(
+        return Concern(
             "Your calls keep failing. Read the error and deal with its cause before you try "
             "again, or say what blocks you.",
             _("its last %d steps all failed") % len(errors),

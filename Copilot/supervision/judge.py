@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ..text.plain import one_line
+from ..text.reasoning import without_reasoning
 from .steps import Call, Step
 
 INSTRUCTIONS = """\
@@ -25,10 +27,10 @@ _WIDTHS = (200, 140, 100, 80, 64, 52, 40)
 _MOST_STEPS = 50
 _IN_DETAIL = 5
 _CALLS_SHOWN = 3
-_MAX_NOTE = 300
+_NOTE_BYTES = 300
 
 
-class Kind(StrEnum):
+class Grade(StrEnum):
     OK = "OK"
     CORRECTION = "CORRECTION"
     THINK_DEEPER = "THINK_DEEPER"
@@ -36,8 +38,8 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Verdict:
-    kind: Kind
+class Assessment:
+    grade: Grade
     note: str = ""
 
 
@@ -85,40 +87,35 @@ def _call(call: Call, room: int) -> str:
 
 def _quote(text: str, room: int) -> str:
     """Both ends of `text`, in quotes. With no line break or quote inside, it cannot get out."""
-    data = _one_line(text).replace('"', "'").encode()
+    data = one_line(text).replace('"', "'").encode()
     if len(data) > room:
         data = data[: room // 2] + b".." + data[-(room // 2) :]
     return f'"{data.decode(errors="ignore")}"'
 
 
-def _one_line(text: str) -> str:
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", text).strip()
-
-
-_KINDS = {
-    "OK": Kind.OK,
-    "COR": Kind.CORRECTION,
-    "THI": Kind.THINK_DEEPER,
-    "ESC": Kind.ESCALATION,
+_GRADES = {
+    "OK": Grade.OK,
+    "COR": Grade.CORRECTION,
+    "THI": Grade.THINK_DEEPER,
+    "ESC": Grade.ESCALATION,
 }
-_THINKING = re.compile(r"(?s)^.*</think(ing)?>|<think(ing)?>.*")
 _OPENING = r"^(?:[^\w\n]|[_\d])*(?i:(?:final )?(?:verdict|answer)\W+)?"
 _WORD = r"(OK|CORRECTION|THINK\\?[_ -]?DEEPER|ESCALAT(?:ION|E))(?![A-Za-z])"
 # In lower case these words also open ordinary sentences, so there they must stand apart.
-_VERDICTS = (
+_ASSESSMENTS = (
     re.compile(_OPENING + _WORD, re.MULTILINE),
     re.compile(_OPENING + _WORD + r"(?=[*_`\"]* *([:.–—-]|$))", re.MULTILINE | re.IGNORECASE),
 )
 
 
-def parse(answer: str) -> Verdict | None:
-    """The verdict in `answer`, or None if it has none or contradicts itself."""
-    answer = _THINKING.sub("", answer)[:2000]
-    for pattern in _VERDICTS:
+def parse(answer: str) -> Assessment | None:
+    """The assessment in `answer`, or None if it has none or contradicts itself."""
+    answer = without_reasoning(answer)[:2000]
+    for pattern in _ASSESSMENTS:
         if found := list(pattern.finditer(answer)):
-            kinds = {_KINDS[match[1][:3].upper()] for match in found}
-            if len(kinds) > 1:
+            grades = {_GRADES[match[1][:3].upper()] for match in found}
+            if len(grades) > 1:
                 return None
             rest = answer[found[0].end() :].lstrip(' \r\n*_`":.,–—-')
-            return Verdict(kinds.pop(), _one_line(rest.partition("\n")[0])[:_MAX_NOTE])
+            return Assessment(grades.pop(), one_line(rest.partition("\n")[0], _NOTE_BYTES))
     return None

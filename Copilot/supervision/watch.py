@@ -1,4 +1,4 @@
-"""One conversation under supervision: its steps, its ladder and its pending verdict."""
+"""One conversation under supervision: its steps, its ladder and its pending assessment."""
 
 import logging
 from collections.abc import Callable, Hashable
@@ -9,7 +9,7 @@ from typing import Protocol
 from ..core.i18n import _
 from ..core.settings import Rules
 from . import detectors, judge
-from .detectors import Finding
+from .detectors import Concern
 from .ladder import LAG, Ladder, Move
 from .steps import Step
 
@@ -72,8 +72,8 @@ class Watch:
             self._question.answer.cancel()
 
         own = [each for each in self._steps[-detectors.HISTORY :] if each.task == step.task]
-        if finding := detectors.detect(own):
-            self._trouble(number, finding, judged=False)
+        if concern := detectors.detect(own):
+            self._trouble(number, concern, judged=False)
             return
         self._ladder = self._ladder.quiet(number, advanced=detectors.advances(own))
         if self._unjudged >= rules.interval and not self._question and self._ladder.heeds(number):
@@ -86,10 +86,10 @@ class Watch:
             return
         if error := question.answer.exception():
             self._log.info("Copilot: the supervisor's judge failed: %s.", type(error).__name__)
-        elif not (verdict := judge.parse(question.answer.result())):
-            self._log.info("Copilot: the supervisor's judge gave no readable verdict.")
+        elif not (assessment := judge.parse(question.answer.result())):
+            self._log.info("Copilot: the supervisor's judge gave no readable assessment.")
         elif self._number - question.step <= OVERDUE:
-            self._weigh(verdict, question)
+            self._weigh(assessment, question)
 
     def clear(self) -> None:
         self._steps, self._unjudged, self._ladder = [], 0, Ladder()
@@ -107,29 +107,29 @@ class Watch:
         self._question = _Question(answer, self._number, task)
         answer.add_done_callback(lambda _answer: self._wake())
 
-    def _weigh(self, verdict: judge.Verdict, question: _Question) -> None:
+    def _weigh(self, assessment: judge.Assessment, question: _Question) -> None:
         current = question.task == self._steps[-1].task
-        if verdict.kind is judge.Kind.OK:
+        if assessment.grade is judge.Grade.OK:
             if current:
                 self._ladder = self._ladder.cleared(question.step)
             return
-        advice = verdict.note or "Check that what you are doing serves the request."
-        if verdict.kind is judge.Kind.THINK_DEEPER:
+        advice = assessment.note or "Check that what you are doing serves the request."
+        if assessment.grade is judge.Grade.THINK_DEEPER:
             advice = f"Think harder before you go on. {advice}"
         if current:
-            reason = verdict.note or _("the supervisor saw no progress")
-            self._trouble(question.step, Finding(advice, reason), judged=True)
+            reason = assessment.note or _("the supervisor saw no progress")
+            self._trouble(question.step, Concern(advice, reason), judged=True)
         else:
             # Still worth knowing, but it is not held against the task that runs now.
             self._subject.whisper(_WHISPER.format("an earlier request", advice))
 
-    def _trouble(self, step: int, finding: Finding, *, judged: bool) -> None:
+    def _trouble(self, step: int, concern: Concern, *, judged: bool) -> None:
         if step <= self.void_through:
             return
         self._ladder, move = self._ladder.trouble(
             step, latest=self.arrived, corrections=self._rules.corrections, judged=judged
         )
         if move is Move.WHISPER:
-            self._subject.whisper(_WHISPER.format("your latest steps", finding.advice))
+            self._subject.whisper(_WHISPER.format("your latest steps", concern.advice))
         elif move is Move.ESCALATE:
-            self._subject.escalate(self._steps[-1].task, finding.reason)
+            self._subject.escalate(self._steps[-1].task, concern.reason)

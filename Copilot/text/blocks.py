@@ -24,7 +24,7 @@ _MARKERS = re.compile(
 )
 
 
-class Kind(enum.Enum):
+class Block(enum.Enum):
     PARAGRAPH = enum.auto()
     HEADING = enum.auto()
     ITEM = enum.auto()
@@ -42,7 +42,7 @@ class Blocks:
         self._style = PLAIN
         # The start of the current line, until it shows what kind of line this is.
         self._head: str | None = ""
-        self._kind = Kind.PARAGRAPH
+        self._block = Block.PARAGRAPH
         self._after_blank = False
         self._fence: re.Match[str] | None = None
 
@@ -58,9 +58,9 @@ class Blocks:
             self._whole_line(self._head)
         self._head = ""
         self._inline.close()
-        if self._kind is Kind.CODE:
+        if self._block is Block.CODE:
             self._packer.flush()
-        elif self._kind is not Kind.HEADING:
+        elif self._block is not Block.HEADING:
             self._packer.end_sentence()
 
     def _extend(self, text: str) -> None:
@@ -80,12 +80,12 @@ class Blocks:
             else:
                 self._start(line)
         elif fence:
-            self._fence, self._kind = fence, Kind.CODE
+            self._fence, self._block = fence, Block.CODE
         elif _RULE.fullmatch(line):
             self._after_blank = True
         elif row := _ROW.fullmatch(line):
-            is_header = self._kind is not Kind.ROW
-            self._open(Kind.ROW, "" if is_header else "•", BOLD if is_header else PLAIN)
+            is_header = self._block is not Block.ROW
+            self._open(Block.ROW, "" if is_header else "•", BOLD if is_header else PLAIN)
             self._inline.feed(" – ".join(_CELL_BORDER.split(row[1].strip())))
         else:
             self._start(line)
@@ -94,31 +94,31 @@ class Blocks:
         markers = _MARKERS.match(line, 0, _HEAD)
         assert markers  # Every part of it is optional.
         indent = len(markers["indent"].expandtabs(4))
-        in_list = self._kind is Kind.ITEM
+        in_list = self._block is Block.ITEM
         is_item = markers["bullet"] or markers["number"]
         if self._fence or (indent >= 4 and not in_list and not is_item):
-            self._kind = Kind.CODE
+            self._block = Block.CODE
             self._packer.start_code()
             self._continue(_dedent(line, self._fence["margin"]) if self._fence else line)
             return
         if markers["heading"]:
-            self._open(Kind.HEADING, style=BOLD)
+            self._open(Block.HEADING, style=BOLD)
         elif is_item:
-            self._open(Kind.ITEM, markers["number"] or ("◦" if indent and in_list else "•"))
+            self._open(Block.ITEM, markers["number"] or ("◦" if indent and in_list else "•"))
         elif markers["quote"]:
-            self._open(Kind.QUOTE, "" if self._kind is Kind.QUOTE else "»")
+            self._open(Block.QUOTE, "" if self._block is Block.QUOTE else "»")
         else:
-            self._open(Kind.ITEM if indent and in_list else Kind.PARAGRAPH)
+            self._open(Block.ITEM if indent and in_list else Block.PARAGRAPH)
         self._continue(line[markers.end() :])
 
-    def _open(self, kind: Kind, marker: str = "", style: int = PLAIN) -> None:
+    def _open(self, block: Block, marker: str = "", style: int = PLAIN) -> None:
         """Sets a block off from the one before, no more than it takes to read them on one line."""
         punctuated = self._packer.is_punctuated()
-        if self._kind is Kind.HEADING:
+        if self._block is Block.HEADING:
             self._packer.write(" " if punctuated else ": ", PLAIN)
         elif marker in ("•", "◦"):
             self._packer.write(" ", PLAIN)
-        elif kind is Kind.HEADING or self._kind not in (kind, Kind.PARAGRAPH):
+        elif block is Block.HEADING or self._block not in (block, Block.PARAGRAPH):
             self._packer.divide()
         elif punctuated or not (marker or self._after_blank):
             self._packer.write(" ", PLAIN)
@@ -126,10 +126,10 @@ class Blocks:
             self._packer.divide()
         if marker:
             self._packer.mark(marker)
-        self._kind, self._style, self._after_blank = kind, style, False
+        self._block, self._style, self._after_blank = block, style, False
 
     def _continue(self, text: str) -> None:
-        if self._kind is Kind.CODE:
+        if self._block is Block.CODE:
             self._packer.write(text, EXACT)
         else:
             self._inline.feed(text)

@@ -1,6 +1,7 @@
 """Makes any text safe to send, without reading it as Markdown."""
 
 import re
+import sys
 from collections.abc import Iterable
 
 # Visible, since bots strip spaces and formatting, and an invisible mark would spoil copied code.
@@ -8,6 +9,8 @@ GUTTER = "│ "
 CONTINUED = "↪ "
 
 _BARS = "▁▂▃▄▅▆▇█"
+# Invisible, but Persian and emoji are spelled with them.
+_JOINERS = "\u200c\u200d"
 _COLOUR = re.compile(r"\x03(?:[0-9]{1,2}(?:,[0-9]{1,2})?)?|\x04(?:[0-9a-fA-F]{6},?){0,2}")
 _LINE_BREAK = re.compile(r"\r\n|[\r\v\f\x85\u2028\u2029]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -61,9 +64,12 @@ def bite(text: str, width: int) -> str:
     return clip(text, width) or text[: max(width // 4, 1)]
 
 
-def one_line(text: str, width: int) -> str:
-    """Any text as one unformatted line of at most `width` bytes."""
-    line = " ".join(unformatted(text).split())
+def one_line(text: str, width: int = sys.maxsize) -> str:
+    """Any text as one line of at most `width` bytes, with no formatting and nothing hidden."""
+    line = unformatted(text)
+    if not line.isprintable():
+        line = "".join(char if char.isprintable() or char in _JOINERS else " " for char in line)
+    line = " ".join(line.split())
     if size(line) <= width:
         return line
     return clip(clip(line, width - size("…")).rstrip() + "…", width)

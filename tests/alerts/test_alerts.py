@@ -26,8 +26,8 @@ def test_the_line(given, line):
 
 
 def test_detail_is_plain_and_short():
-    assert alert("a\r\nQUIT \x01X\x01 \x02\x0304red\u202e\ud800").detail == "a QUIT X red"
-    assert len(alert("語" * 9999).detail) == 300
+    assert alert("a\r\nQUIT \x01X\x01 \x02\x0304red\u202e\u200b").detail == "a QUIT X red"
+    assert len(alert("語" * 9999).detail.encode()) == 300
 
 
 @pytest.mark.parametrize("format", FORMATS[1:])

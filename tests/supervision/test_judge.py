@@ -1,27 +1,29 @@
 import pytest
 from limnoria_copilot.supervision import judge
-from limnoria_copilot.supervision.judge import Kind, Verdict
+from limnoria_copilot.supervision.judge import Assessment, Grade
 from limnoria_copilot.supervision.steps import Call, Step
 
 
 @pytest.mark.parametrize(
-    ("answer", "kind", "note"),
+    ("answer", "grade", "note"),
     [
-        ("OK", Kind.OK, ""),
-        ("ok.", Kind.OK, ""),
-        ("OK, it is making progress", Kind.OK, "it is making progress"),
-        ("OK\nCorrection: none needed", Kind.OK, "Correction: none needed"),
-        ("CORRECTION: read the error", Kind.CORRECTION, "read the error"),
-        ("**Correction:** read the error\r\n", Kind.CORRECTION, "read the error"),
-        ("CORRECTION:\nread the error\nthanks", Kind.CORRECTION, "read the error"),
-        ("```\nTHINK_DEEPER - why?\n```", Kind.THINK_DEEPER, "why?"),
-        ("1. THINK DEEPER: why?", Kind.THINK_DEEPER, "why?"),
-        ("Ok, let me see.\nVerdict: ESCALATE: stuck", Kind.ESCALATION, "stuck"),
-        ("<think>\nOK so...\n</think>ESCALATION \x01stuck\x01", Kind.ESCALATION, "stuck"),
+        ("OK", Grade.OK, ""),
+        ("ok.", Grade.OK, ""),
+        ("OK, it is making progress", Grade.OK, "it is making progress"),
+        ("OK\nCorrection: none needed", Grade.OK, "Correction: none needed"),
+        ("CORRECTION: read the error", Grade.CORRECTION, "read the error"),
+        ("**Correction:** read the error\r\n", Grade.CORRECTION, "read the error"),
+        ("CORRECTION:\nread the error\nthanks", Grade.CORRECTION, "read the error"),
+        ("```\nTHINK_DEEPER - why?\n```", Grade.THINK_DEEPER, "why?"),
+        ("1. THINK DEEPER: why?", Grade.THINK_DEEPER, "why?"),
+        ("Ok, let me see.\nVerdict: ESCALATE: stuck", Grade.ESCALATION, "stuck"),
+        ("<think>\nOK so...\n</think>ESCALATION \x01stuck\x01", Grade.ESCALATION, "stuck"),
+        ("[THINK]\nESCALATION: or is it\n[/THINK]OK", Grade.OK, ""),
+        ("ESCALATION: or is it\n</think>\nOK", Grade.OK, ""),
     ],
 )
-def test_a_verdict_is_read_leniently(answer, kind, note):
-    assert judge.parse(answer) == Verdict(kind, note)
+def test_an_assessment_is_read_leniently(answer, grade, note):
+    assert judge.parse(answer) == Assessment(grade, note)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,7 @@ def test_a_verdict_is_read_leniently(answer, kind, note):
         judge.INSTRUCTIONS,
     ],
 )
-def test_anything_else_is_no_verdict(answer):
+def test_anything_else_is_no_assessment(answer):
     assert judge.parse(answer) is None
 
 

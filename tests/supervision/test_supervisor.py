@@ -71,13 +71,13 @@ class Conversation:
             self.settle()
         return self.settle()
 
-    def verdict(self, answer):
+    def assessment(self, answer):
         self.questions[-1].set_result(answer)
         return self.settle()
 
     def round(self, answer, task=1):
         self.take(JUDGED, new(task), new(task))
-        return self.verdict(answer)
+        return self.assessment(answer)
 
 
 @pytest.fixture
@@ -139,7 +139,7 @@ def test_each_task_has_its_own_ladder_and_loops(chat):
 
 def test_a_late_ok_does_not_excuse_a_loop(chat):
     chat.take(JUDGED, *[same()] * 5)
-    chat.verdict("OK")
+    chat.assessment("OK")
     assert chat.take(JUDGED, same(), same()) == "wwE"
 
 
@@ -161,7 +161,7 @@ def test_an_ok_resets_the_ladder(chat):
     assert [chat.round(answer) for answer in answers] == ["w", "ww", "ww", "www"]
 
 
-def test_a_failed_cancelled_or_unreadable_verdict_changes_nothing(chat):
+def test_a_failed_cancelled_or_unreadable_assessment_changes_nothing(chat):
     chat.round("CORRECTION")
     chat.round("CORRECTION")
     assert chat.round("no idea") == "ww"
@@ -171,16 +171,16 @@ def test_a_failed_cancelled_or_unreadable_verdict_changes_nothing(chat):
     assert chat.round("CORRECTION") == "wwE"
 
 
-def test_a_verdict_on_steps_from_before_a_whisper_is_not_a_second_strike(chat):
+def test_an_assessment_on_steps_from_before_a_whisper_is_not_a_second_strike(chat):
     assert chat.take(JUDGED, *[same()] * 3) == "w"
-    assert chat.verdict("ESCALATION: looping") == "w"
+    assert chat.assessment("ESCALATION: looping") == "w"
 
 
-def test_a_verdict_on_an_earlier_task_is_not_held_against_the_next(chat):
+def test_an_assessment_on_an_earlier_task_is_not_held_against_the_next(chat):
     chat.round("CORRECTION")
     chat.round("CORRECTION")
     chat.take(JUDGED, new(1), new(1), new(2))
-    assert chat.verdict("ESCALATION: stuck") == "www"
+    assert chat.assessment("ESCALATION: stuck") == "www"
     assert "an earlier request" in chat.whispers[-1]
     assert [chat.round("CORRECTION", task=2) for _ in range(2)] == ["wwww", "wwwww"]
 
@@ -208,13 +208,13 @@ def test_steering_overrules_steps_that_are_still_queued(chat, supervisor, steer)
     assert chat.take(NO_JUDGE, same()) == "www"
 
 
-def test_a_reset_voids_a_verdict_that_cannot_be_cancelled(chat, supervisor):
+def test_a_reset_voids_an_assessment_that_cannot_be_cancelled(chat, supervisor):
     chat.take(JUDGED, new(), new())
     chat.questions[0].set_running_or_notify_cancel()
     supervisor.reset(chat)
     chat.take(JUDGED, new(), new())
     assert len(chat.questions) == 1
-    assert chat.verdict("CORRECTION") == ""
+    assert chat.assessment("CORRECTION") == ""
 
 
 def test_one_conversations_fault_is_logged_and_spares_the_others(chat, supervisor, errors):

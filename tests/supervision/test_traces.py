@@ -99,7 +99,7 @@ def chat():
 
 @pytest.mark.parametrize(("steps", "percent"), [(long_task, 4.3), (chat, 4.2)])
 def test_the_judge_adds_under_a_tenth_to_thirty_steps(steps, percent):
-    """Estimated at 3.5 bytes a token, plus 30 tokens a call for framing and the verdict."""
+    """Estimated at 3.5 bytes a token, plus 30 tokens a call for framing and the assessment."""
     sizes = Run(steps()).judged_bytes
     judged = sum(size / 3.5 + 30 for size in sizes)
     worked = sum(1200 + 100 * n for n in range(30))

@@ -36,6 +36,8 @@ def test_clip(text, width, expected):
         ("\x01VERSION\x01\0", 50, "VERSION"),
         ("\x02bold\x02 \x0304,12red\x03 \x04FF0000hex\x0f", 50, "bold red hex"),
         ("half \ud83d", 50, "half \ufffd"),
+        ("a\u200bb\ufeff \u202ec\U000e0041\U000e0042", 50, "a b c"),
+        (f"{FAMILY} a\u200cb", 50, f"{FAMILY} a\u200cb"),
         ("exactly ten", 11, "exactly ten"),
         ("one two three", 11, "one two…"),
         ("中文中文", 11, "中文…"),
