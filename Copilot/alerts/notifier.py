@@ -15,7 +15,7 @@ from .events import Alert, Event
 from .formats import format_of, render
 
 if TYPE_CHECKING:
-    from .transport import Transport
+    from ..web.transport import Transport
 
 QUEUE_LENGTH = 50
 # Seconds to wait after each failed attempt; the alert is dropped after the last.
@@ -67,13 +67,14 @@ class Notifier:
 
     def probe(self, webhook: Webhook) -> None:
         """Sends a test alert, once. Blocks, and raises Trouble if it is not taken."""
-        from .transport import Transport
+        from ..web.transport import Transport
+        from .webhook import post
 
         alert = Alert(Event.COMPLETE, "", None, _("This is a test of the webhook."))
-        if failure := Transport().post(webhook.url, render(alert, format_of(webhook))):
+        if miss := post(Transport(), webhook.url, render(alert, format_of(webhook))):
             raise Trouble(
                 _("The webhook failed: %s. Check plugins.Copilot.webhook.url and its format.")
-                % failure.cause
+                % miss.cause
             )
         with self._lock:
             self._deleted.discard(webhook)
@@ -92,7 +93,7 @@ class Notifier:
             lane.thread.join(max(0, deadline - time.monotonic()))
 
     def _run(self, webhook: Webhook) -> None:
-        from .transport import Transport
+        from ..web.transport import Transport
 
         transport = Transport()
         while alert := self._take(webhook, transport):
@@ -113,22 +114,24 @@ class Notifier:
             return None
 
     def _deliver(self, alert: Alert, webhook: Webhook, transport: "Transport") -> None:
+        from .webhook import post
+
         format = format_of(webhook)
         payload = render(alert, format)
         for backoff in BACKOFF:
-            failure = transport.post(webhook.url, payload)
-            if not failure or not failure.transient:
+            miss = post(transport, webhook.url, payload)
+            if not miss or not miss.transient:
                 self._wait(PACE)
                 break
-            asked = failure.retry_after
+            asked = miss.retry_after
             self._wait(max(PACE, min(asked, LONGEST_WAIT) if asked > 0 else backoff))
             if self._closed.is_set():
                 return
-        if not failure:
+        if not miss:
             return
-        self._log.warning("Copilot: the webhook missed %s: %s.", alert.event.value, failure.cause)
+        self._log.warning("Copilot: the webhook missed %s: %s.", alert.event.value, miss.cause)
         # From these two it means deleted for good; from others it may be a proxy restarting.
-        if failure.status in (404, 410) and format in ("discord", "slack"):
+        if miss.status in (404, 410) and format in ("discord", "slack"):
             with self._lock:
                 self._deleted.add(webhook)
             self._log.warning("Copilot: the webhook was deleted; set plugins.Copilot.webhook.url.")

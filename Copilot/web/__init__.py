@@ -1,1 +1,1 @@
-"""Fetches links for the model."""
+"""The HTTP transport, and reading links for the model."""

@@ -1,124 +1,154 @@
 """Reads what is at a URL, within limits. The messages here are for the model."""
 
+import asyncio
+import contextlib
 import re
 import string
-import time
+import subprocess
+import sys
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from subprocess import PIPE
 from urllib.parse import quote, urljoin
 
-import requests
-import urllib3
-from requests_hardened.ip_filter import InvalidIPAddress  # type: ignore[import-untyped]
-
+from ..core.background import in_thread
 from ..core.errors import Trouble
+from . import extract
+from .extract import PAGES, PDF
 from .links import canonical
 from .pastes import raw_form
-from .transport import get
+from .transport import NoResponse, Response, Transport
 
 MAX_BYTES = 3_000_000
+# Half a PDF cannot be read, and most of one is pictures and fonts.
+MAX_PDF_BYTES = 20_000_000
 MAX_CHARACTERS = 12_000
 MAX_REDIRECTS = 5
 MAX_SECONDS = 15.0
-# Extracting an article takes the bot's own processor time, in step with the number of tags.
-MAX_TAGS = 20_000
 
+_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; limnoria-copilot)",
+    "Accept": "text/html, text/*;q=0.9, */*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+_REDIRECTS = (301, 302, 303, 307, 308)
 _IMAGES = ("image/gif", "image/jpeg", "image/png", "image/webp")
-_PAGES = ("text/html", "application/xhtml+xml")
 _TEXT = re.compile(r"text/.+|.+[/+](?:x-)?(?:json|ndjson|xml|yaml|toml|javascript|sh|patch)")
 _MIME = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,80}")
-_CUT = "\n[Cut here: the rest is too long to read.]"
+_CHARSET = re.compile(r"charset=[\"']?([\w-]{1,40})")
 
 
 @dataclass(frozen=True)
 class Fetched:
-    """What was found, and where, after redirects. An image has no text."""
+    """What was found, and where, after redirects. An image has no text.
+
+    If it is `cut`, it was too large and `text` is only its start.
+    """
 
     url: str
     text: str
     image: bytes | None
     mime: str
+    cut: bool = False
+
+    def excerpt(self, start: int = 0) -> str:
+        """MAX_CHARACTERS of the text from `start`. From 0, they include its end."""
+        text, total = self.text, len(self.text)
+        if not 0 <= start < total:
+            raise Trouble(f"That text has {total} characters, so start must be less than that.")
+        last = "\n[Cut here: the rest is too large to read.]" if self.cut else ""
+        if total - start <= MAX_CHARACTERS:
+            return text[start:] + last
+        # A log has its news at the end, and an article at the start.
+        tail = 0 if start else MAX_CHARACTERS // (6 if self.mime in (*PAGES, PDF) else 2)
+        stop, resume = start + MAX_CHARACTERS - tail, total - tail
+        gap = f"[Characters {stop} to {resume} of {total} are left out. Use start to read them.]"
+        return f"{text[start:stop]}\n{gap}\n{text[resume:]}{last}"
 
 
-def fetch(url: str, *, allow_hosts: Collection[str] = (), images: bool = False) -> Fetched:
-    """Blocks until it has the content, or raises Trouble. Only `allow_hosts` may be private."""
+async def fetch(url: str, *, allow_hosts: Collection[str] = (), images: bool = False) -> Fetched:
+    """Raises Trouble if it cannot. Only `allow_hosts` may be private. Cancelling ends its work."""
+    transport = Transport(allow_hosts=allow_hosts)
+    # Started now, so that it loads its parsers during the download.
+    command = [sys.executable, "-P", extract.__file__, str(2 * MAX_SECONDS)]
+    extractor = subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE)
     try:
-        url, mime, body = _download(raw_form(canonical(url)), allow_hosts, images)
-    except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
-        raise Trouble(_explain(error), detail=repr(error)) from error
-    if mime not in _IMAGES:
-        return Fetched(url, _text(body, mime), None, mime)
-    if len(body) > MAX_BYTES:
-        raise Trouble(f"That image is over {MAX_BYTES:,} bytes, which is too large to read.")
-    return Fetched(url, "", body, mime)
+        async with asyncio.timeout(MAX_SECONDS):
+            return await in_thread(_read, raw_form(canonical(url)), images, transport, extractor)
+    except TimeoutError:
+        raise Trouble(f"That link could not be read within {MAX_SECONDS:g} seconds.") from None
+    except NoResponse as error:
+        raise Trouble(f"That link could not be read: {error}.") from None
+    finally:
+        transport.abort()
+        extractor.kill()
 
 
-def _download(url: str, allow_hosts: Collection[str], images: bool) -> tuple[str, str, bytes]:
-    deadline = time.monotonic() + MAX_SECONDS
+def _read(
+    url: str, images: bool, transport: Transport, extractor: subprocess.Popen[bytes]
+) -> Fetched:
+    with extractor:
+        try:
+            found, body, charset = _download(url, images, transport)
+            if found.mime in _IMAGES:
+                return replace(found, image=body)
+            text, cut = _text(body, found.mime, charset, extractor)
+        finally:
+            extractor.kill()
+    if not text.strip():
+        raise Trouble("That link has no readable text. It may need JavaScript or a login.")
+    return replace(found, text=text, cut=found.cut or cut)
+
+
+def _download(url: str, images: bool, transport: Transport) -> tuple[Fetched, bytes, str]:
+    """What is there, without its content; its body; and the charset that its server declared."""
     for _hop in range(MAX_REDIRECTS + 1):
-        with get(url, allow_hosts, deadline) as response:
-            if response.is_redirect:
+        with transport.request("GET", url, _HEADERS, seconds=MAX_SECONDS) as response:
+            if response.status in _REDIRECTS and (location := response.headers.get("Location")):
                 # http.client reads headers as Latin-1; this gives the server its own bytes back.
-                location = response.headers["Location"].encode("latin-1")
-                url = urljoin(url, quote(location, safe=string.punctuation))
+                url = urljoin(url, quote(location.encode("latin-1"), safe=string.punctuation))
                 continue
-            mime = _readable_type(response, images)
-            return url, mime, response.raw.read(MAX_BYTES + 1, decode_content=True)
+            if response.status >= 300:
+                raise Trouble(f"The server answered with HTTP status {response.status}.")
+            declared = response.headers.get("Content-Type", "").lower()
+            mime, body, cut = _content(response, declared, images)
+        charset = _CHARSET.search(declared)
+        return Fetched(url, "", None, mime, cut), body, charset[1] if charset else ""
     raise Trouble(f"That link redirects more than {MAX_REDIRECTS} times.")
 
 
-def _readable_type(response: requests.Response, images: bool) -> str:
-    if response.status_code >= 300:
-        raise Trouble(f"The server answered with HTTP status {response.status_code}.")
-    declared = _MIME.match(response.headers.get("Content-Type", "").lower())
-    mime = declared[0] if declared else "text/plain"
+def _content(response: Response, declared: str, images: bool) -> tuple[str, bytes, bool]:
+    """The type, the body, and whether that was cut."""
+    # Forges and file hosts serve a PDF under any type.
+    body, match = response.read(5), _MIME.match(declared)
+    mime = PDF if body == b"%PDF-" else match[0] if match else "text/plain"
+    is_text = bool(_TEXT.fullmatch(mime))
     if mime in _IMAGES and not images:
         raise Trouble("That link is an image, and this model cannot see images.")
-    if mime not in _IMAGES and not _TEXT.fullmatch(mime):
+    if not is_text and mime not in (*_IMAGES, PDF):
         raise Trouble(f"That link is a file of type {mime}, which cannot be read as text.")
-    return mime
+    limit = MAX_PDF_BYTES if mime == PDF else MAX_BYTES
+    body += response.read(limit + 1 - len(body))
+    if len(body) <= limit:
+        return mime, body, False
+    if not is_text:
+        raise Trouble(f"That file is over {limit:,} bytes, which is too large to read.")
+    # Half a character at the end would make the whole look like another encoding.
+    return mime, body.rstrip(bytes(range(128, 256))) or body, True
 
 
-def _explain(error: Exception) -> str:
-    match error:
-        case InvalidIPAddress():
-            return "That link leads to a private address, and its host is not in web.allowHosts."
-        case TimeoutError() | requests.Timeout() | urllib3.exceptions.TimeoutError():
-            return f"The server did not finish answering within {MAX_SECONDS:g} seconds."
-        case requests.exceptions.SSLError():
-            return "The server's TLS certificate or handshake is not valid."
-        case ValueError():
-            return "That link is not, or does not lead to, a valid http or https URL."
-        case requests.ConnectionError():
-            return "The server could not be reached."
-    return "The server's answer was broken."
-
-
-def _text(body: bytes, mime: str) -> str:
-    # trafilatura is slow to import and large, and most bots never read a link.
-    from trafilatura.utils import decode_file
-
-    is_cut = len(body) > MAX_BYTES
-    if is_cut:
-        # Half a character at the end would make the whole look like another encoding.
-        body = body.rstrip(bytes(range(128, 256))) or body
-    text = decode_file(body, MAX_BYTES)
-    if mime in _PAGES:
-        tags = text.split("<", MAX_TAGS)
-        is_cut |= len(tags) > MAX_TAGS
-        text = _article("<".join(tags[:MAX_TAGS]))
-    if not text.strip():
-        raise Trouble("That link has no readable text. It may need JavaScript or a login.")
-    return text[:MAX_CHARACTERS] + (_CUT if is_cut or len(text) > MAX_CHARACTERS else "")
-
-
-def _article(html: str) -> str:
-    import trafilatura
-
-    # The prefix makes a document of a fragment, which trafilatura would reject.
-    tree = trafilatura.load_html(html if "<html" in html[:2000].lower() else f"<html>{html}")
-    if tree is None:
-        return ""
-    title = " ".join(tree.findtext(".//title", "").split())
-    text = trafilatura.extract(tree, output_format="markdown", fast=True)
-    return "\n\n".join(filter(None, (title, text)))
+def _text(
+    body: bytes, mime: str, charset: str, extractor: subprocess.Popen[bytes]
+) -> tuple[str, bool]:
+    """The text, and whether the extractor cut it. Plain UTF-8 need not wait for that."""
+    if mime not in (*PAGES, PDF) and charset in ("", "utf-8"):
+        with contextlib.suppress(UnicodeError):
+            return body.decode("utf-8-sig"), False
+    output, errors = extractor.communicate(f"{mime} {charset}\n".encode() + body)
+    if extractor.returncode:
+        raise Trouble(
+            "Its text could not be extracted. It may be damaged, locked or too complex.",
+            detail=errors[-200:].decode(errors="replace"),
+        )
+    extent, _break, text = output.decode().partition("\n")
+    return text, extent == "cut"

@@ -6,7 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from limnoria_copilot.alerts import transport
+from limnoria_copilot.alerts import webhook
 from limnoria_copilot.alerts.events import Alert, Event
 from limnoria_copilot.alerts.notifier import BACKOFF, LONGEST_WAIT, PACE, QUEUE_LENGTH, Notifier
 from limnoria_copilot.core.errors import Trouble
@@ -205,5 +205,5 @@ def test_a_probe_names_the_cause_and_not_the_url(notifier, endpoint, refusing_ur
     assert "cannot be reached" in cause(refusing_url)
     assert "not an http" in cause("s3cret")
     assert "not an http" in cause("http://[s3cret")
-    monkeypatch.setattr(transport, "TIMEOUT", (5, 0.01))
+    monkeypatch.setattr(webhook, "SECONDS", 0.01)
     assert "in time" in cause(endpoint(HANG).webhook().url)

@@ -3,9 +3,10 @@
 import base64
 import re
 
+import psutil
 import pytest
 import requests
-from harness import Call, Fail, Site, free_port
+from harness import Call, Fail, Site, alive, free_port, wait_for
 from harness.talk import ask, configure
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
@@ -61,6 +62,35 @@ def test_an_image_reaches_a_model_that_can_see(start_bot, site, model):
     alice = start_bot({"web.allowHosts": "127.0.0.1", "model": "gpt-4o"}).person("alice")
     url = f"{site.url}/dot.png"
     assert "data:image/png;base64," in str(ask(alice, model, url, Call("read_url", url=url)).body)
+
+
+def test_the_model_gets_the_end_of_a_long_log_and_can_ask_for_its_middle(start_bot, site, model):
+    log = "".join(f"[{n}/900] Compiling module_{n}.c\n" for n in range(1, 900)) + "error: no ld"
+    site.pages["/log"] = (200, {"Content-Type": "text/plain"}, log.encode())
+    alice, url = start_bot({"web.allowHosts": "127.0.0.1"}).person("alice"), f"{site.url}/log"
+    calls = Call("read_url", url=url), Call("read_url", url=url, start=log.index("[450/"))
+    ends, middle = ask(alice, model, url, *calls).tool_results[-2:]
+    assert [part in ends for part in ("[1/", "[450/", "error: no ld")] == [True, False, True]
+    assert "\n[450/900]" in middle
+
+
+@pytest.mark.parametrize("order", ["@copilot stop", "@unload Copilot"])
+def test_an_endless_extraction_ends_with_its_task(start_bot, site, model, order):
+    attributes = b" ".join(b"a%d=1" % number for number in range(280_000))
+    site.pages["/tag"] = (200, HTML, b"<html><p %s>x</p>" % attributes)
+    bot = start_bot({"web.allowHosts": "127.0.0.1"})
+    owner, url = bot.person("owner"), f"{site.url}/tag"
+    model.script(Call("read_url", url=url))
+    owner.say("#chan", f"bot: {url}")
+    wait_for(lambda: site.fetched)
+    children = psutil.Process(bot.pid).children()
+    [extractor] = [child for child in children if "extract.py" in " ".join(child.cmdline())]
+    wait_for(lambda: extractor.cpu_times().user > 0.5)
+    owner.say("#chan", order)
+    # Well before the time limit would end it.
+    wait_for(lambda: not alive(extractor.pid), timeout=5)
+    owner.sync()
+    assert "Traceback" not in bot.log()
 
 
 @pytest.fixture
