@@ -2,8 +2,12 @@
 
 import re
 import shlex
+import time
+import weakref
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from supybot import callbacks, ircdb, ircmsgs, ircutils
@@ -25,22 +29,18 @@ _NEVER = """
     unix.call unix.shell utilities.apply utilities.let
 """
 NEVER = frozenset(_NEVER.split())
+# The stock Ctcp plugin collects answers for ten seconds.
+MAX_SECONDS = 15.0
+# A command that has replied, and still could, is taken to be done after this long.
+_QUIET_SECONDS = 2.0
 _LONGEST_CATALOG = 1500
 _WORD = re.compile(r"[\w\[\]\\`^{}|-]+")
 
 
-@dataclass
-class Output:
-    replies: list[str] = field(default_factory=list)
-    private: bool = False
-
-
 @dataclass(frozen=True)
-class Invocation:
-    """A checked command. One that is `threaded` must not be run on the main thread."""
-
-    run: Callable[[], Output]
-    threaded: bool
+class Output:
+    replies: list[str]
+    private: bool = False
 
 
 class _Sink(callbacks.NestedCommandsIrcProxy):
@@ -50,11 +50,35 @@ class _Sink(callbacks.NestedCommandsIrcProxy):
         # Not this class's parent's, which would run a command.
         callbacks.ReplyIrcProxy.__init__(self, irc, msg)
         self.nested = 0
-        self.output = Output()
+        # None follows the last.
+        self._outputs: SimpleQueue[Output | None] = SimpleQueue()
+
+    def start(self, tokens: list[str]) -> None:
+        # A flat list of words has nothing to nest.
+        proxy = callbacks.NestedCommandsIrcProxy(self, self.msg, tokens)
+        # A thread, timer or callback that is yet to reply has to hold on to this proxy.
+        weakref.finalize(proxy, self._outputs.put, None)
+
+    def wait(self) -> Output:
+        outputs: list[Output] = []
+        deadline = time.monotonic() + MAX_SECONDS
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                output = self._outputs.get(timeout=min(left, _QUIET_SECONDS) if outputs else left)
+                if output is None:
+                    break
+                outputs.append(output)
+        except Empty:
+            if not outputs:
+                raise Trouble(
+                    f"The command was started, but gave no reply within {MAX_SECONDS:g} seconds."
+                ) from None
+        replies = [reply for output in outputs for reply in output.replies]
+        return Output(replies, any(output.private for output in outputs))
 
     def reply(self, text: object, *args: object, **options: Any) -> None:
-        self.output.replies.append(ircutils.stripFormatting(str(text)))
-        self.output.private |= bool(options.get("private"))
+        reply = ircutils.stripFormatting(str(text))
+        self._outputs.put(Output([reply], bool(options.get("private"))))
 
     def error(self, text: str = "", Raise: bool = False, **options: Any) -> None:
         if Raise:
@@ -62,7 +86,15 @@ class _Sink(callbacks.NestedCommandsIrcProxy):
         self.reply(f"Error: {text}", **options)
 
     def noReply(self, msg: Any = None) -> None:
-        pass
+        self._outputs.put(Output([]))
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A checked command. `start` is for the main thread; `wait` blocks, and is for any other."""
+
+    start: Callable[[], None]
+    wait: Callable[[], Output]
 
 
 def _is_allowed(plugin: Any, command: list[str], listed: frozenset[str]) -> bool:
@@ -83,9 +115,12 @@ def _allowed(irc: Any, listed: frozenset[str]) -> Iterator[tuple[Any, list[str]]
 
 def _help(plugin: Any, command: list[str]) -> tuple[str, str]:
     """A command's syntax, and what it does."""
-    syntax, _blank, description = (plugin.getCommandMethod(command).__doc__ or "").partition("\n\n")
-    name = " ".join([plugin.canonicalName(), *command])
-    return " ".join(f"{name} {syntax}".split()), " ".join(description.split())
+    # Not the docstring: some plugins make their help when it is asked for.
+    text = ircutils.stripFormatting(plugin.getCommandHelp(command, False))
+    syntax, described, description = text.partition(") -- ")
+    syntax = syntax.removeprefix("(").strip() if described else syntax
+    name = plugin.canonicalName()
+    return syntax if command[0] == name else f"{name} {syntax}", description
 
 
 class BotCommands:
@@ -119,7 +154,8 @@ class BotCommands:
             raise Trouble("That is not one of the commands that you may run.")
         plugin = plugins[0]
         if asking_help:
-            return Invocation(lambda: Output([": ".join(_help(plugin, command))]), threaded=False)
+            output = Output([": ".join(_help(plugin, command))])
+            return Invocation(lambda: None, lambda: output)
         if ircdb.checkIgnored(asker.hostmask, msg.channel):
             raise Trouble("The bot ignores the asker.")
         if not asker.typed and asker.user:
@@ -131,13 +167,7 @@ class BotCommands:
         # With its plugin's name in front, it cannot resolve to another plugin's command.
         name = plugin.canonicalName()
         tokens = [*([] if command[0] == name else [name]), *command, *arguments]
-
-        def run() -> Output:
-            # A flat list of words has nothing to nest.
-            callbacks.NestedCommandsIrcProxy(sink, msg, tokens)
-            return sink.output
-
-        return Invocation(run, threaded=plugin.threaded)
+        return Invocation(partial(sink.start, tokens), sink.wait)
 
     def check_output(self, request: Request, output: Output) -> None:
         self._check_names(irc_of(request), " ".join(output.replies))

@@ -52,6 +52,42 @@ def test_stock_plugins(start_bot, model):
     assert not [text for text in texts(alice) if "42" in text.split()]
 
 
+LATE = """
+import threading, time
+from supybot import callbacks, schedule
+class Late(callbacks.Plugin):
+    def timer(self, irc, msg, args):
+        'takes no arguments'
+        irc.reply('wait')
+        threading.Timer(0.1, irc.replySuccess).start()
+    def event(self, irc, msg, args):
+        'takes no arguments'
+        schedule.addEvent(lambda: irc.replies(['a', 'b'], oneToOne=False), time.time())
+    def mute(self, irc, msg, args):
+        'takes no arguments'
+Class = Late
+"""
+
+
+def test_replies_from_a_thread_a_process_or_a_timer(start_bot, model):
+    bot = start_bot({"tools.commands": "String Factoids Late"}, plugins=["String", "Factoids"])
+    (bot.plugins_dir / "Late").mkdir()
+    (bot.plugins_dir / "Late" / "__init__.py").write_text(LATE)
+    owner = bot.person("owner")
+    owner.say("bot", "load Late")
+    owner.expect("succeeded")
+    expected = {
+        "string re s/a/b/ banana": "| bbnana",
+        "levenshtein cat cut": "| 1",
+        "timer": "| wait\n| The operation succeeded.",
+        "event": "| a\n| b",
+        "mute": "It gave no reply.",
+    }
+    *results, explained = run(owner, model, *expected, "help factoids learn")
+    assert results == list(expected.values())
+    assert explained.startswith("| factoids learn [<channel>] <key> is <value>: Associates")
+
+
 def test_what_is_refused_even_if_listed(start_bot, model):
     listed = "Owner Admin Config User Utilities Misc Aka Scheduler Conditional Copilot Seen"
     bot = start_bot(
