@@ -79,8 +79,8 @@ def test_replies_from_a_thread_a_process_or_a_timer(start_bot, model):
     expected = {
         "string re s/a/b/ banana": "| bbnana",
         "levenshtein cat cut": "| 1",
-        "timer": "| wait\n| The operation succeeded.",
-        "event": "| a\n| b",
+        "timer": "| wait\n|   The operation succeeded.",
+        "event": "| a\n|   b",
         "mute": "It gave no reply.",
     }
     *results, explained = run(owner, model, *expected, "help factoids learn")
