@@ -18,6 +18,7 @@ from .commands.reports import Reports
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
 from .intake.identity import keys_of
 from .irc.names import fold
+from .output.mutes import REFUSALS
 from .wiring import Parts
 
 # Settings change without a command when bot.conf is read again.
@@ -73,6 +74,8 @@ class Copilot(callbacks.Plugin):
         # in a busy channel. They are looked up when a line is about to be used.
         if msg.command == "PRIVMSG":
             self._parts.listener.hear(irc, msg)
+        elif msg.command in REFUSALS:
+            self._parts.mutes.refused(irc, msg)
         elif handler := self.dispatchCommand(msg.command, msg.args):
             handler(irc, msg)
 
@@ -117,10 +120,23 @@ class Copilot(callbacks.Plugin):
         self._parts.roster.rehost(irc, msg.nick, *msg.args[:2])
 
     def doPong(self, irc: Any, msg: Any) -> None:
-        self._parts.outbox.pong(irc, msg.args[-1])
+        self._parts.outbox.pong(irc.network, msg.args[-1])
 
     def do401(self, irc: Any, msg: Any) -> None:
-        self._parts.outbox.bounced(irc, msg.args[1])
+        self._parts.outbox.bounced(irc.network, msg.args[1])
+
+    def doMode(self, irc: Any, msg: Any) -> None:
+        self._parts.quiets.hear(irc, msg)
+        self._parts.mutes.review(irc, msg.args[0])
+        self._parts.switch.review_modes(irc, msg.args[0])
+
+    def do324(self, irc: Any, msg: Any) -> None:
+        self._parts.switch.review_modes(irc, msg.args[1])
+
+    def do728(self, irc: Any, msg: Any) -> None:
+        self._parts.quiets.hear(irc, msg)
+
+    do729 = do728
 
     def do352(self, irc: Any, msg: Any) -> None:
         self._parts.roster.who_reply(irc, msg.args[5], *msg.args[2:4])

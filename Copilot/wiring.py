@@ -8,19 +8,23 @@ from supybot import world
 from .agent.runner import Runner
 from .alerts.notifier import Notifier
 from .core.log import Log
+from .core.request import ConversationId
 from .core.status import Board
 from .intake.backlog import Backlogs
-from .intake.botcommands import Adapter, BotCommands
+from .intake.botcommands import BotCommands
 from .intake.intake import Intake
 from .intake.listener import Listener
 from .intake.recovery import report_unfinished
 from .intake.switch import Switch
 from .intake.view import IrcView
 from .irc.mainthread import MainThread
+from .irc.quiets import Quiets
 from .irc.roster import Roster
 from .irc.routes import is_connected
 from .output.alerter import Alerter
 from .output.indicator import Indicator
+from .output.link import Links
+from .output.mutes import Mutes
 from .output.outbox import Outbox
 from .output.output import IrcOutput
 from .output.pager import Pager
@@ -41,24 +45,45 @@ class Parts:
         self.roster = Roster()
         self.backlogs = Backlogs(store.optouts)
         wire = Wire(self.roster)
-        self.outbox = Outbox(self.main, self.roster, wire)
-        self.pager = Pager(self.outbox)
+        self.quiets = Quiets()
+        self._links = Links(self.roster, wire)
+        self.outbox = Outbox(self._links.get, self.main.wake_in, time.monotonic)
+        self.pager = Pager(self.outbox, store.remainders)
         self._notifier = Notifier(plugin.log)
-        output = IrcOutput(self.main, self.outbox, self.pager, Alerter(self.outbox, self._notifier))
+        alerter = Alerter(self.outbox, self._notifier)
+        output = IrcOutput(self.main, self.outbox, self.pager, alerter)
         self.runner = Runner(output, log, lambda: agent_parts)
+        self.mutes = Mutes(
+            self.outbox, self.pager, self.board, self.quiets, alerter, log, time.monotonic
+        )
+        self.mutes.on_blocked = lambda address, where: self.runner.dismiss(where.__contains__)
         self.intake = Intake(
-            plugin, log, store, self.board, self.roster, self.backlogs, output, self.runner
+            plugin,
+            log,
+            store,
+            self.board,
+            self.roster,
+            self.backlogs,
+            output,
+            self.runner,
+            self.mutes,
         )
         self.switch = Switch(
-            self.backlogs, self.outbox, self.pager, self.runner, self.main, store.announcements
+            self.backlogs,
+            self.outbox,
+            self.pager,
+            self.runner,
+            self.main,
+            store.announcements,
+            self.quiets,
         )
         self.listener = Listener(self.intake, self.outbox, self.pager, wire)
         agent_parts = {
             "directory": values.data_directory(),
             "store": store,
             "board": self.board,
-            "view": IrcView(self.main, self.intake),
-            "commands": Adapter(self.main, BotCommands(store.optouts)),
+            "view": IrcView(self.main, self.intake, self.quiets),
+            "commands": BotCommands(self.main, store.optouts),
             "probe_webhook": self._notifier.probe,
         }
         plugin.copilot._connect(
@@ -73,17 +98,22 @@ class Parts:
             pager=self.pager,
             log=log,
         )
-        store.eraser.register(lambda each: self.main.call(self.backlogs.erase, each))
+        store.eraser.register(self._erase_from_memory)
         if store.conversations.doomed():
             self.main.call(self.runner.start)
         self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
             conversation, time.monotonic()
         )
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
+        self.main.each_turn(self.quiets.fetch, self.quiets.any_unasked)
         self.main.each_turn(Indicator(self.board, self.outbox, wire).update, self.board.any_busy)
         self._pages: PageServer | None = None
         self.reloading = False
         self._closed = False
+
+    def _erase_from_memory(self, conversation: ConversationId) -> None:
+        self.main.call(self.backlogs.erase, conversation)
+        self.main.call(self.pager.erase, conversation)
 
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""
@@ -92,6 +122,7 @@ class Parts:
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)
+                self.pager.restore(irc)
         if values.value("pages"):
             if not self._pages:
                 # Imported late: a bot that serves no pages need not load an HTTP server.
@@ -110,6 +141,8 @@ class Parts:
         self.runner.close(wholly=not self.reloading)
         self.main.close()
         self.outbox.close(connected=connected)
+        self._links.close()
+        self.pager.save()
         self._notifier.close()
         if self._pages:
             self._pages.stop()

@@ -65,7 +65,8 @@ class Speaker:
             case events.CallFailed(agent="") if not self._is_whole(event.failure):
                 self._retry()
             case events.Reply(agent=""):
-                if event.message not in self._streamed:
+                # For a blocked reply the runtime supplies words of its own.
+                if event.message not in self._streamed and self._finish_reason != "content_filter":
                     self._take(event.message, event.text)
                 # The runtime asks the model to go on from where its output limit stopped it.
                 if event.last and (event.calls or self._finish_reason != "length"):
@@ -183,12 +184,12 @@ class Speaker:
 
 def _why_cut(reason: str, text: str) -> str:
     why = {
-        "length": _("(Cut off at the model's output limit.)"),
-        "content_filter": _("(Cut off by the provider's content filter.)"),
+        "length": _("cut off at the model's output limit"),
+        "content_filter": _("cut off by the provider's content filter"),
     }.get(reason)
     if not (why and text):
         return ""
-    return f"…\n```\n{why}" if text.count("```") % 2 else f"… {why}"
+    return ("\n```\n" if text.count("```") % 2 else " ") + f"(…{why})"
 
 
 def _essence(text: str) -> str:

@@ -87,6 +87,15 @@ class Person:
 
 
 @dataclass(frozen=True)
+class Address:
+    """Where lines go: a folded `#channel` or `@#channel`, or else whoever is in `seat`."""
+
+    network: str
+    target: str
+    seat: Seat | None = None
+
+
+@dataclass(frozen=True)
 class Route:
     """The way back to IRC. Without a `target`, lines go privately to whoever is in `seat`."""
 
@@ -103,6 +112,13 @@ class Route:
     # What makes a line a command there.
     prefix: str
     msgid: str = ""
+
+    @property
+    def address(self) -> Address:
+        conversation = self.conversation
+        if self.target:
+            return Address(conversation.network, conversation.scope + conversation.channel)
+        return Address(conversation.network, "", self.seat)
 
     def spell(self, text: str) -> str:
         """The text with each command that it names as one would type it there."""

@@ -2,14 +2,20 @@
 
 import re
 import shlex
+import time
+import weakref
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
+from queue import Empty, SimpleQueue
 from typing import Any
 
 from supybot import callbacks, ircdb, ircmsgs, ircutils
 
 from ..core.errors import Trouble
 from ..core.request import Request
+from ..irc.hop import on_main
+from ..irc.mainthread import MainThread
 from ..irc.names import fold
 from ..store.optouts import OptOuts
 from .identity import keys_of
@@ -25,22 +31,18 @@ _NEVER = """
     unix.call unix.shell utilities.apply utilities.let
 """
 NEVER = frozenset(_NEVER.split())
+# The stock Ctcp plugin collects answers for ten seconds.
+MAX_SECONDS = 15.0
+# A command that has replied, and still could, is taken to be done after this long.
+_QUIET_SECONDS = 2.0
 _LONGEST_CATALOG = 1500
 _WORD = re.compile(r"[\w\[\]\\`^{}|-]+")
 
 
-@dataclass
-class Output:
-    replies: list[str] = field(default_factory=list)
-    private: bool = False
-
-
 @dataclass(frozen=True)
-class Invocation:
-    """A checked command. One that is `threaded` must not be run on the main thread."""
-
-    run: Callable[[], Output]
-    threaded: bool
+class Replies:
+    replies: list[str]
+    private: bool = False
 
 
 class _Sink(callbacks.NestedCommandsIrcProxy):
@@ -50,11 +52,35 @@ class _Sink(callbacks.NestedCommandsIrcProxy):
         # Not this class's parent's, which would run a command.
         callbacks.ReplyIrcProxy.__init__(self, irc, msg)
         self.nested = 0
-        self.output = Output()
+        # None follows the last.
+        self._outputs: SimpleQueue[Replies | None] = SimpleQueue()
+
+    def start(self, tokens: list[str]) -> None:
+        # A flat list of words has nothing to nest.
+        proxy = callbacks.NestedCommandsIrcProxy(self, self.msg, tokens)
+        # A thread, timer or callback that is yet to reply has to hold on to this proxy.
+        weakref.finalize(proxy, self._outputs.put, None)
+
+    def wait(self) -> Replies:
+        outputs: list[Replies] = []
+        deadline = time.monotonic() + MAX_SECONDS
+        try:
+            while (left := deadline - time.monotonic()) > 0:
+                output = self._outputs.get(timeout=min(left, _QUIET_SECONDS) if outputs else left)
+                if output is None:
+                    break
+                outputs.append(output)
+        except Empty:
+            if not outputs:
+                raise Trouble(
+                    f"The command was started, but gave no reply within {MAX_SECONDS:g} seconds."
+                ) from None
+        replies = [reply for output in outputs for reply in output.replies]
+        return Replies(replies, any(output.private for output in outputs))
 
     def reply(self, text: object, *args: object, **options: Any) -> None:
-        self.output.replies.append(ircutils.stripFormatting(str(text)))
-        self.output.private |= bool(options.get("private"))
+        reply = ircutils.stripFormatting(str(text))
+        self._outputs.put(Replies([reply], bool(options.get("private"))))
 
     def error(self, text: str = "", Raise: bool = False, **options: Any) -> None:
         if Raise:
@@ -62,7 +88,16 @@ class _Sink(callbacks.NestedCommandsIrcProxy):
         self.reply(f"Error: {text}", **options)
 
     def noReply(self, msg: Any = None) -> None:
-        pass
+        self._outputs.put(Replies([]))
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """A checked command. `start` is for the main thread; `wait` blocks, and is for any other."""
+
+    name: str
+    start: Callable[[], None]
+    wait: Callable[[], Replies]
 
 
 def _is_allowed(plugin: Any, command: list[str], listed: frozenset[str]) -> bool:
@@ -83,15 +118,22 @@ def _allowed(irc: Any, listed: frozenset[str]) -> Iterator[tuple[Any, list[str]]
 
 def _help(plugin: Any, command: list[str]) -> tuple[str, str]:
     """A command's syntax, and what it does."""
-    syntax, _blank, description = (plugin.getCommandMethod(command).__doc__ or "").partition("\n\n")
-    name = " ".join([plugin.canonicalName(), *command])
-    return " ".join(f"{name} {syntax}".split()), " ".join(description.split())
+    # Not the docstring: some plugins make their help when it is asked for.
+    text = ircutils.stripFormatting(plugin.getCommandHelp(command, False))
+    syntax, described, description = text.partition(") -- ")
+    syntax = syntax.removeprefix("(").strip() if described else syntax
+    name = plugin.canonicalName()
+    return syntax if command[0] == name else f"{name} {syntax}", description
 
 
 class BotCommands:
-    def __init__(self, optouts: OptOuts) -> None:
+    """The agent's Commands."""
+
+    def __init__(self, main: MainThread, optouts: OptOuts) -> None:
+        self.main = main
         self._optouts = optouts
 
+    @on_main
     def catalog(self, request: Request) -> str:
         """The commands on offer, in as much detail as fits."""
         helps = [_help(*each) for each in _allowed(irc_of(request), request.settings.commands)]
@@ -100,7 +142,26 @@ class BotCommands:
         names = ", ".join(" ".join(syntax.split()[:2]) for syntax, _text in helps)
         return next((text for text in (detailed, brief) if len(text) <= _LONGEST_CATALOG), names)
 
-    def prepare(self, request: Request, text: str) -> Invocation:
+    @on_main
+    def resolve(self, request: Request, text: str) -> str:
+        return self._prepare(request, text).name
+
+    async def run(self, request: Request, text: str) -> tuple[list[str], bool]:
+        from ..core.background import in_thread  # Late, as it imports asyncio.
+
+        output = await in_thread(await self._start(request, text))
+        # A private reply in a channel does not go to the model.
+        if not (output.private and request.conversation.channel):
+            await self._check_output(request, output)
+        return output.replies, output.private
+
+    @on_main
+    def _start(self, request: Request, text: str) -> Callable[[], Replies]:
+        invocation = self._prepare(request, text)
+        invocation.start()
+        return invocation.wait
+
+    def _prepare(self, request: Request, text: str) -> Invocation:
         irc = irc_of(request)
         words = _split(text)
         asking_help = words[0].lower() == "help" and len(words) > 1
@@ -119,7 +180,8 @@ class BotCommands:
             raise Trouble("That is not one of the commands that you may run.")
         plugin = plugins[0]
         if asking_help:
-            return Invocation(lambda: Output([": ".join(_help(plugin, command))]), threaded=False)
+            output = Replies([": ".join(_help(plugin, command))])
+            return Invocation("help", lambda: None, lambda: output)
         if ircdb.checkIgnored(asker.hostmask, msg.channel):
             raise Trouble("The bot ignores the asker.")
         if not asker.typed and asker.user:
@@ -131,15 +193,12 @@ class BotCommands:
         # With its plugin's name in front, it cannot resolve to another plugin's command.
         name = plugin.canonicalName()
         tokens = [*([] if command[0] == name else [name]), *command, *arguments]
+        return Invocation(
+            " ".join(tokens[: len(tokens) - len(arguments)]), partial(sink.start, tokens), sink.wait
+        )
 
-        def run() -> Output:
-            # A flat list of words has nothing to nest.
-            callbacks.NestedCommandsIrcProxy(sink, msg, tokens)
-            return sink.output
-
-        return Invocation(run, threaded=plugin.threaded)
-
-    def check_output(self, request: Request, output: Output) -> None:
+    @on_main
+    def _check_output(self, request: Request, output: Replies) -> None:
         self._check_names(irc_of(request), " ".join(output.replies))
 
     def _check_arguments(self, irc: Any, request: Request, arguments: list[str]) -> None:
@@ -171,29 +230,3 @@ def _split(text: str) -> list[str]:
     if not words or not " ".join(words).isprintable():
         raise Trouble("A command is one line of plain text.")
     return words
-
-
-class Adapter:
-    def __init__(self, main: Any, commands: BotCommands) -> None:
-        self.main, self._commands = main, commands
-
-    async def catalog(self, request: Request) -> str:
-        from ..irc import hop
-
-        return await hop.call(self.main, lambda: self._commands.catalog(request))
-
-    async def resolve(self, request: Request, text: str) -> str:
-        from ..irc import hop
-
-        await hop.call(self.main, lambda: self._commands.prepare(request, text))
-        return text.split()[0]
-
-    async def run(self, request: Request, text: str) -> tuple[list[str], bool]:
-        from ..core.background import in_thread
-        from ..irc import hop
-
-        i = await hop.call(self.main, lambda: self._commands.prepare(request, text))
-        o = await (in_thread(i.run) if i.threaded else hop.call(self.main, i.run))
-        if not (o.private and request.conversation.channel):
-            await hop.call(self.main, lambda: self._commands.check_output(request, o))
-        return o.replies, o.private

@@ -17,6 +17,7 @@ from ..irc import routes
 from ..irc.channels import member_nicks
 from ..irc.names import fold, userhost
 from ..irc.roster import Roster
+from ..output.mutes import Muted, Mutes
 from ..policy import admission
 from ..policy.pacing import Loop, LoopGuard, Window
 from ..settings import access, snapshot
@@ -77,6 +78,7 @@ class Intake:
     backlogs: Backlogs
     output: Output
     inbox: Inbox
+    mutes: Mutes
 
     def __post_init__(self) -> None:
         self.loops = LoopGuard()
@@ -130,6 +132,8 @@ class Intake:
             return False
         try:
             request = self.take(caller, text, plan=plan)
+        except Muted:
+            return False
         except Trouble as trouble:
             unseen = caller.person.typed and self._audience(caller) and not caller.is_present
             route = private_route(caller.irc, caller.person) if unseen else caller.route
@@ -164,6 +168,7 @@ class Intake:
                 raise Trouble(_("The bot's admins have turned me off for you."))
         if refusal := self.withholds(caller, words):
             raise Trouble(refusal)
+        self.mutes.admit(caller.route)
         request = self.errand(caller, words, plan=plan)
         if request.access.provider and not request.access.model:
             raise Trouble(admission.no_model())

@@ -9,7 +9,7 @@ from supybot import ircmsgs, ircutils
 from ..irc.names import userhost
 from ..output.outbox import Outbox
 from ..output.pager import Pager
-from ..output.wire import Wire, hurry
+from ..output.wire import Wire
 from . import addressing, vocabulary
 from .addressing import Command, Prompt
 from .backlog import Backlog, ears_of
@@ -101,7 +101,6 @@ class Listener:
                 self.wire.echoed(irc, tags["msgid"], msg.args[1])
             return
         if prompt is not None:
-            hurry(irc)
             taken = self.intake.ask(self.intake.caller(irc, msg, typed=True), prompt)
             if not taken:
                 return

@@ -1,6 +1,6 @@
 """Keeps the backlogs in step with the settings and with the channels that the bot is in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from supybot import world
@@ -8,8 +8,10 @@ from supybot import world
 from ..core.i18n import _
 from ..core.protocols import Inbox
 from ..core.request import ConversationId
+from ..irc.channels import is_secret
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
+from ..irc.quiets import Quiets
 from ..irc.routes import channel_route
 from ..output.outbox import Outbox
 from ..output.pager import Pager
@@ -25,6 +27,9 @@ class Switch:
     inbox: Inbox
     main: MainThread
     announcements: Announcements
+    quiets: Quiets
+    # The channels that were closed when last seen.
+    _closed: set[ConversationId] = field(default_factory=set)
 
     def review(self) -> None:
         for irc in world.ircs:
@@ -41,14 +46,29 @@ class Switch:
             # Not before the command in hand has been answered, as importing the SDK is slow.
             self.main.call(self.inbox.start)
         self.backlogs.open(irc, channel)
+        self.quiets.follow(irc, channel)
+        self.review_modes(irc, channel)
         if self.announcements.add(conversation):
             self._announce(irc, channel)
+
+    def review_modes(self, irc: Any, channel: str) -> None:
+        """What was said in a closed channel is not for those who come once it is open."""
+        conversation = ConversationId(irc.network, fold(irc, channel))
+        if channel not in irc.state.channels:
+            return
+        if is_secret(irc, channel):
+            self._closed.add(conversation)
+        elif conversation in self._closed and channel not in irc.startedSync:
+            self._closed.remove(conversation)
+            self.backlogs.erase(conversation)
+            self.pager.erase(conversation)
 
     def switch_off(self, irc: Any, channel: str) -> None:
         """Ends all work there, and forgets what was said and what was still to be sent."""
         if self.backlogs.get(irc, channel) is None:
             return
         self.backlogs.close(irc, channel)
+        self.quiets.forget(irc, channel)
         network, folded = irc.network, fold(irc, channel)
 
         def there(conversation: ConversationId) -> bool:

@@ -14,7 +14,9 @@ from ..irc.channels import member_nicks
 from ..irc.hop import on_main
 from ..irc.mainthread import MainThread
 from ..irc.names import fold, shares_channel
+from ..irc.quiets import Quiets
 from ..irc.routes import is_connected
+from ..irc.speech import may_speak
 from ..policy import admission
 from ..settings import access, snapshot
 from . import readers
@@ -23,8 +25,6 @@ from .identity import is_approver
 from .intake import Intake, private_route
 
 _MOST_NAMES = 200
-# Modes under which not every member may speak, and that the bot cannot judge for someone else.
-_RESTRICTED = "mM"
 
 
 def irc_of(request: Request) -> Any:
@@ -40,6 +40,7 @@ class IrcView:
 
     main: MainThread
     _intake: Intake
+    _quiets: Quiets
 
     @on_main
     def read(self, request: Request, channel: str, count: int) -> tuple[tuple[Line, ...], Audience]:
@@ -188,20 +189,19 @@ class IrcView:
             and self._is_member(irc, request, channel)
         ):
             raise refusal
-        state = irc.state.channels[channel]
         nick = request.asker.seat.nick
         hostmask = irc.state.nicksToHostmasks[nick]
-        banned = any(ircutils.hostmaskPatternEqual(ban, hostmask) for ban in state.bans)
-        muted = banned or any(mode in state.modes for mode in _RESTRICTED)
+        route = routes.channel_route(irc, backlog.name)
         probe = ircmsgs.IrcMsg(prefix=hostmask, command="PRIVMSG", args=(channel, "."))
         there = self._intake.caller(irc, probe, typed=False).person
         if (
-            (muted and not state.isVoicePlus(nick))
+            not may_speak(irc, channel, nick, self._quiets)
+            or self._intake.mutes.is_blocked(route)
             or ircdb.checkIgnored(hostmask, channel)
             or admission.channel_refusal(snapshot.allow(irc.network, channel), there)
         ):
             raise refusal
-        return routes.channel_route(irc, backlog.name)
+        return route
 
 
 def _is_service(irc: Any, hostmask: str) -> bool:

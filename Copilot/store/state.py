@@ -12,6 +12,7 @@ from .models import ModelFacts
 from .optouts import OptOuts
 from .pages import Pages
 from .plans import Plans
+from .remainders import Remainders
 from .tasks import Tasks
 from .usage import Usage
 
@@ -28,11 +29,19 @@ class Store:
         self.pages = Pages(self.database)
         self.models = ModelFacts(self.database)
         self.plans = Plans(self.database)
+        self.remainders = Remainders(self.database)
         self.eraser = Eraser(self.database)
-        for store in (self.conversations, self.tasks, self.audit, self.pages, self.plans):
-            self.eraser.register(store.erase)
+        self.eraser.register(
+            self.conversations.erase,
+            self.tasks.erase,
+            self.audit.erase,
+            self.pages.erase,
+            self.plans.erase,
+            self.remainders.erase,
+        )
 
     def prune(self) -> None:
         self.usage.prune()
         self.audit.prune()
         self.pages.prune()
+        self.remainders.prune()

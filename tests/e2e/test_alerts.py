@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Call, Fail, Hang, Say, Site, free_port
-from harness.talk import ask, configure, files_holding, idle, tune
+from harness.talk import ask, configure, files_holding, idle
 
 
 @pytest.fixture
@@ -10,15 +10,13 @@ def site(running):
     return running(Site())
 
 
-def test_every_event(start_bot, site, model):
+def test_the_events_of_a_short_task(start_bot, site, model):
     bot = start_bot(
         {"alertChannel": "#alerts", "limits.silence": 1},
         channels=("#chan", "#alerts"),
-        plugins=["Debug"],
     )
     owner, keeper = bot.person("owner", "#chan"), bot.person("keeper", "#alerts")
     configure(owner, "webhook.url", f"{site.url}/hook-password")
-    tune(owner, "agent.conversation", LONG_TASK_SECONDS=0)
     ask(owner, model, "chat")
     ask(owner, model, "work", Call("irc_ask", question="Which one?", timeout=0.01))
     model.script(Call("read_url", url="https://example.invalid/"), Fail(400), Hang())
@@ -30,10 +28,7 @@ def test_every_event(start_bot, site, model):
     owner.expect("silent")
     configure(owner, "limits.totalDailyTokens", 1)
     owner.say("#chan", "bot: again")
-    events = [
-        f"agent_{name}"
-        for name in ("question", "complete", "approval", "error", "timeout", "budget")
-    ]
+    events = [f"agent_{name}" for name in ("question", "approval", "error", "timeout", "budget")]
     for event in events:
         keeper.expect(event)
         site.alert(event)

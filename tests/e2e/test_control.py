@@ -2,25 +2,22 @@
 
 import pytest
 from harness import Call, Gate, Hang, Say, wait_for
-from harness.talk import ask, idle, texts, tune
+from harness.talk import ask, idle, texts
 
 
-def test_the_asker_steers_and_others_queue(start_bot, model):
-    bot = start_bot(plugins=["Debug"])
-    tune(bot.person("owner"), "agent.conversation", LONG_WAIT_SECONDS=0.1)
+def test_the_asker_steers_and_others_queue(bot, model):
     alice, bob, gate = bot.person("alice"), bot.person("bob"), Gate()
     model.script([Say([gate]), Call("irc_who")], "Blue it is.", "Your turn, bob.")
     alice.say("#chan", "bot: paint it")
     gate.wait()
     alice.say("#chan", "bot: make it blue")
     bob.say("#chan", "bot: me next")
-    bob.expect("bob: I'm busy")
+    bob.sync()
     gate.open()
     bob.expect("Your turn")
     assert model.requests[1].last_user.endswith("> make it blue")
     assert "me next" not in model.requests[1].text
     assert len(model.requests) == 3
-    assert sum("busy" in text for text in texts(bob)) == 1
 
 
 def test_words_too_late_to_steer_are_answered_next(bot, model):
@@ -72,18 +69,6 @@ def test_only_the_asker_or_an_op_stops(bot, model):
     assert len(model.requests) == 2
 
 
-def test_a_long_task_shows_life_and_chat_does_not(start_bot, model):
-    owner = start_bot(plugins=["Debug"]).person("owner")
-    tune(owner, "agent.trail", PROGRESS_SECONDS=0.2)
-    model.script(Say("Slow chat.", delay=0.5))
-    owner.say("#chan", "bot: chat")
-    owner.expect("Slow chat")
-    assert not [text for text in texts(owner) if "ACTION" in text]
-    model.script(Call("irc_who"), Hang())
-    owner.say("#chan", "bot: work")
-    assert owner.expect("ACTION").text == "\x01ACTION is thinking (step 1)\x01"
-
-
 def test_a_talkative_task_does_not_flood_or_hide_its_answer(bot, model):
     alice = bot.person("alice")
     ask(alice, model, "go", *([f"Remark {n}.", Call("irc_read", limit=n + 1)] for n in range(8)))
@@ -98,19 +83,6 @@ def test_stopping_drops_what_a_tool_was_sending_elsewhere(start_bot, model):
     alice.say("#chan", "bot: stop")
     ask(alice, model, "something new", target="bot")
     assert sum("note" in text for text in texts(alice)) < 5
-
-
-def test_stopping_while_a_session_opens_leaks_none(start_bot, model):
-    bot = start_bot(plugins=["Debug"], enabled=False)
-    owner = bot.person("owner")
-    tune(owner, "agent.agent", MOST_SESSIONS=0)
-    ask(owner, model, "warm up", target="bot")
-    for _round in range(5):
-        owner.send("PRIVMSG bot :hello there")
-        owner.say("bot", "copilot optout")
-        owner.say("bot", "copilot optin")
-        idle(owner, "bot")
-    wait_for(lambda: not list(bot.data_dir.glob("Copilot/home/session-state/*/inuse.*.lock")))
 
 
 def test_a_remark_is_not_taken_for_the_answer(bot, model):

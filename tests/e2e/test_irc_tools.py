@@ -1,5 +1,7 @@
 """The agent's IRC tools, and what may not cross between conversations."""
 
+import re
+
 import pytest
 from harness import Call, Empty, wait_for
 from harness.talk import ask, files_holding, idle, status, texts
@@ -178,8 +180,8 @@ def test_joining_needs_the_list_an_admin_and_an_approver(bot, ircd, model):
     there.expect_raw("^:bot!.* JOIN")
     there.say("#new", "@copilot status")
     there.expect("I am off here")
-    owner.expect("→ leave #new")
-    owner.say("#chan", "bot: approve")
+    id_ = re.search(r"(\w+) needs", owner.expect("→ leave #new").text)[1]
+    owner.say("#chan", f"bot: approve {id_}")
     there.expect_raw("^:bot!.* PART")
 
 

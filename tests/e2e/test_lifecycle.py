@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import Call, Hang, alive, wait_for
-from harness.talk import ask, configure, tune
+from harness.talk import ask, configure
 
 ROOT = Path(__file__).parents[2]
 IGNORED = shutil.ignore_patterns("__pycache__")
@@ -37,7 +37,6 @@ def test_unloading_leaves_nothing(start_bot, model):
     bot = start_bot({"supervisor.enabled": True}, copilot=False, plugins=["Debug"])
     owner = bot.person("owner")
     before = (bot.thread_count(), bot.fd_count())
-    tune(owner, "plugin", _REVIEW_SECONDS=0.01)
     for _round in range(2):
         command(owner, "load Copilot")
         ask(owner, model, "hi")
@@ -50,6 +49,9 @@ def test_unloading_leaves_nothing(start_bot, model):
             lambda: (bot.thread_count(), bot.fd_count()) == before,
             explain=lambda: (before, bot.thread_count(), bot.fd_count()),
         )
+    left = "[e for e in __import__('supybot').schedule.schedule.events if 'Copilot' in str(e)]"
+    owner.say("bot", f"debug simpleeval \"{left}, __import__('gc').get_freeze_count()\"")
+    owner.expect(r"^\(\[\], 0\)$")
     assert "Traceback" not in bot.log()
 
 

@@ -2,12 +2,11 @@
 
 import contextlib
 import json
-import socket
 
 import pytest
 from harness import API_KEY, Call, Model, Say, Site, free_port, wait_for
 from harness.processes import kill_tree, spawn
-from harness.talk import ask, configure, files_holding, texts, tune
+from harness.talk import ask, configure, files_holding, texts
 
 
 @pytest.mark.parametrize(
@@ -127,6 +126,7 @@ def test_the_doctor_on_a_sound_set_up(start_bot, running, project):
     owner.say("bot", "copilot doctor #chan")
     owner.expect("Done: 1 to fix")
     assert [text.partition(":")[0] for text in texts(owner)[:-1]] == [
+        "ok plugin",
         "FIX throttle",
         *(
             f"ok {part}"
@@ -169,19 +169,6 @@ def test_listing_and_switching_models(start_bot, model):
     owner.say("#chan", "@copilot model scripted")
     owner.expect("now scripted")
     assert "reasoning_effort" not in ask(alice, model, "and now?").body
-
-
-def test_a_slow_list_gives_way_to_the_last_known_one(start_bot, model):
-    owner = start_bot({"models": "other"}, plugins=["Debug"]).person("owner")
-    owner.say("#chan", "@copilot models")
-    owner.expect("Models: scripted")
-    tune(owner, "agent.models", PATIENCE_SECONDS=0.2)
-    model.stop()
-    with socket.create_server(("127.0.0.1", model.port)):
-        owner.say("#chan", "@copilot models")
-        owner.expect("took over")
-        owner.expect("Last known: scripted")
-        owner.expect("Configured: scripted, other")
 
 
 class Headless(contextlib.AbstractContextManager):

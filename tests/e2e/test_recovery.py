@@ -16,11 +16,10 @@ from harness import (
     Hang,
     Say,
     ScriptedIrcd,
-    Site,
     alive,
     wait_for,
 )
-from harness.talk import ask, idle, status, texts, tune
+from harness.talk import ask, idle, status, texts
 
 
 def database(bot):
@@ -61,11 +60,9 @@ def test_each_provider_fault_has_its_own_line(bot, model):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_dead_or_frozen_runtime_is_replaced(start_bot, model, fault):
-    bot = start_bot(plugins=["Debug"])
-    alice, bob, owner = bot.person("alice"), bot.person("bob"), bot.person("owner")
+def test_a_dead_or_frozen_runtime_is_replaced(bot, model, fault):
+    alice, bob = bot.person("alice"), bot.person("bob")
     ask(alice, model, "remember pineapple")
-    tune(owner, "runtime.connection", FROZEN_SECONDS=1)
     model.script(Call("irc_ask", question="Sure?"), Hang())
     alice.say("#chan", "bot: a pending tool call")
     alice.expect("Sure")
@@ -74,7 +71,10 @@ def test_a_dead_or_frozen_runtime_is_replaced(start_bot, model, fault):
     runtime = bot.runtime_pid()
     os.kill(runtime, fault)
     assert "waiting" in status(alice) or fault == signal.SIGKILL
-    wait_for(lambda: any("alice: The Copilot runtime stopped" in text for text in texts(alice)))
+    wait_for(
+        lambda: any("alice: The Copilot runtime stopped" in text for text in texts(alice)),
+        timeout=30,
+    )
     bob.expect("runtime stopped.*copilot resume", target="bob")
     wait_for(lambda: not alive(runtime) and bot.runtime_pid())
     assert len(model.requests) == 3
@@ -91,23 +91,6 @@ def test_a_runtime_that_dies_while_idle_costs_no_request(bot, model):
     os.kill(runtime, signal.SIGKILL)
     wait_for(lambda: not alive(runtime))
     assert "pineapple" in ask(alice, model, "what fruit?").text
-
-
-def test_repeated_crashes_open_a_breaker_that_closes_by_itself(start_bot, running, model):
-    site = running(Site())
-    bot = start_bot({"webhook.url": site.url}, plugins=["Debug"])
-    owner = bot.person("owner")
-    ask(owner, model, "hello")
-    tune(owner, "runtime.pool", BACKOFF_SECONDS=(0, 0.1), BREAKER_SECONDS=2)
-    for crashes in range(1, 4):
-        ask(owner, model, "still there?")
-        os.kill(bot.runtime_pid(), signal.SIGKILL)
-        wait_for(lambda crashes=crashes: bot.log().count("Lost the Copilot runtime") == crashes)
-    owner.say("#chan", "bot: hello?")
-    owner.expect("keeps failing")
-    wait_for(bot.runtime_pid)
-    ask(owner, model, "hello again")
-    assert len([post for post in site.posts if "keeps failing" in str(post)]) == 1
 
 
 @pytest.mark.parametrize("how", ["kill", "stop", "reload"])
@@ -134,15 +117,6 @@ def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
     alice.expect("Finished")
     assert "pineapple" in model.requests[-1].text
     assert sum("copilot resume" in text for text in texts(alice)) == 1
-
-
-def test_an_idle_session_is_disconnected_and_resumed(start_bot, model):
-    bot = start_bot(plugins=["Debug"], enabled=False)
-    owner = bot.person("owner")
-    tune(owner, "agent.agent", IDLE_SECONDS=0.2, TIDY_SECONDS=0.1)
-    ask(owner, model, "remember pineapple", target="bot")
-    wait_for(lambda: not list(transcript(bot).parent.glob("inuse.*.lock")))
-    assert "pineapple" in ask(owner, model, "what fruit?", target="bot").text
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import Call, Gate, Say
-from harness.talk import ask, configure, status, texts, tune
+from harness.talk import ask, configure, status, texts
 
 ASKS = r"(\w\d\d) needs @copilot approve"
 FIX = Call("edit", path="calc.py", old_str="a - b", new_str="a + b")
@@ -101,9 +101,9 @@ def test_approving_the_task_covers_its_like_and_no_more(team, project, model):
     dev.expect(f"{ASKS}.*again.txt")
 
 
-def test_the_wrong_person_a_second_time_and_too_late(team, project, model):
-    bot = team({"allow": "everyone"}, plugins=["Debug"])
-    op, dev, owner = bot.person("alice", mode="+o"), bot.person("dev"), bot.person("owner")
+def test_the_wrong_person_and_a_second_approve_start_nothing(team, project, model):
+    bot = team({"allow": "everyone"})
+    op, dev = bot.person("alice", mode="+o"), bot.person("dev")
     gate = Gate()
     model.script(create("one.txt"), [Say([gate]), create("two.txt")], "Done.")
     op.say("#chan", "bot: go")
@@ -116,11 +116,10 @@ def test_the_wrong_person_a_second_time_and_too_late(team, project, model):
     gate.wait()
     dev.say("#chan", f"@copilot approve {first}")
     dev.expect("Nothing here is waiting")
-    tune(owner, "agent.approvals", EXPIRY_SECONDS=0.2)
     gate.open()
-    dev.expect("in time, so it is denied")
+    second = re.search(ASKS, dev.expect(ASKS).text)[1]
     dev.say("#chan", "@copilot approve")
-    dev.expect("Nothing here is waiting")
+    dev.expect(f"decided just now. Give the id if you mean the next, {second}")
     assert [path.name for path in project.glob("*.txt")] == ["one.txt"]
 
 

@@ -46,13 +46,6 @@ def configure(owner, name, value, channel=None):
     owner.expect("succeeded")
 
 
-def tune(owner, module, **constants):
-    """Shortens one of the plugin's waits, inside the running bot. It needs the Debug plugin."""
-    imported = f"__import__('importlib').import_module('limnoria_copilot.{module}')"
-    owner.say(owner.bot, f'debug simpleeval "vars({imported}).update({constants!r})"')
-    owner.expect("None")
-
-
 def texts(person):
     return [message.text for message in person.heard]
 

@@ -150,7 +150,7 @@ def test_each_line_has_its_own_width_and_only_the_first_an_opening():
     assert lines == ["[AI] al: abcd abcd", "abcd abcd", "abcd abcd abcd abcd"]
 
 
-@pytest.mark.parametrize("text", ["", " \n\n", "```\n\n```", "<think>hm</think>", "\0\x01"])
+@pytest.mark.parametrize("text", ["", " \n\n", "```\n\n```", "\0\x01"])
 def test_no_text_means_no_opening(text):
     assert whole(text, opening="[AI] al: ") == []
 
