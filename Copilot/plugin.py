@@ -7,17 +7,17 @@ import sys
 from functools import partial
 from typing import Any
 
-from supybot import callbacks, schedule, world
+from supybot import callbacks, ircdb, schedule, world
 from supybot.i18n import internationalizeDocstring
 
 from .commands.approvers import Approvers
+from .commands.consent import Consent
 from .commands.everyone import Everyone
 from .commands.ops import Ops
 from .commands.owner import Owner
 from .commands.reports import Reports
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
-from .intake.identity import keys_of
-from .irc.names import fold
+from .irc.names import fold, userhost
 from .wiring import Parts
 
 # Settings change without a command when bot.conf is read again.
@@ -31,7 +31,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Ops, Approvers, Reports, Owner):
+    class copilot(Everyone, Consent, Ops, Approvers, Reports, Owner):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:
@@ -53,13 +53,32 @@ class Copilot(callbacks.Plugin):
         atexit.unregister(self._at_exit)
         callbacks.Commands.pre_command_callbacks.remove(self._before_command)
         schedule.removeEvent(self._review)
+        self._parts.identities.review()
         self._parts.close(connected=not world.dying)
         super().die()
 
-    def _before_command(self, plugin: Any, *call: object, **options: object) -> bool:
+    def _before_command(
+        self, plugin: Any, _words: object, irc: Any, msg: Any, *rest: object, **options: object
+    ) -> bool:
+        parts = self._parts
+        if plugin.name() in ("Config", "User"):
+            # Before it too, since several commands can run in one turn of the main loop.
+            if world.isMainThread():
+                parts.identities.review()
+            parts.main.call(parts.identities.review)
         if plugin.name() == "Config":
-            self._parts.main.call(self._parts.review)
+            parts.main.call(self._after_config, irc, msg)
         return False
+
+    def _after_config(self, irc: Any, msg: Any) -> None:
+        self._parts.review()
+        about_approvers = "copilot.approvers" in msg.args[-1].lower()
+        if (
+            about_approvers
+            and ircdb.checkCapability(msg.prefix, "owner")
+            and (problem := self._parts.identities.approvers.problem())
+        ):
+            callbacks.ReplyIrcProxy(irc.getRealIrc(), msg).reply(problem, private=True)
 
     def inFilter(self, irc: Any, msg: Any) -> Any:
         if msg.command == "PRIVMSG":
@@ -92,6 +111,8 @@ class Copilot(callbacks.Plugin):
             self._parts.listener.arrive(irc, msg)
             for channel in msg.args[0].split(","):
                 self._parts.switch.review_channel(irc, channel)
+        else:
+            self._parts.tracker.join(irc, msg)
 
     def doPart(self, irc: Any, msg: Any) -> None:
         if msg.nick == irc.nick:
@@ -103,18 +124,18 @@ class Copilot(callbacks.Plugin):
             self._parts.switch.switch_off(irc, msg.args[0])
 
     def doNick(self, irc: Any, msg: Any) -> None:
-        parts, new = self._parts, msg.args[0]
-        parts.roster.rename(irc, msg.prefix, new)
-        if new == irc.nick:
-            parts.review()
-        elif parts.store.optouts.covers(keys := keys_of(irc.network, msg.prefix, "")):
-            parts.store.optouts.add(keys, fold(irc, new))
+        self._parts.tracker.move(irc, msg, f"{msg.args[0]}!{userhost(msg.prefix)}")
+        if msg.args[0] == irc.nick:
+            self._parts.review()
 
     def doQuit(self, irc: Any, msg: Any) -> None:
-        self._parts.roster.leave(irc, msg.nick)
+        self._parts.tracker.quit(irc, msg)
 
     def doChghost(self, irc: Any, msg: Any) -> None:
-        self._parts.roster.rehost(irc, msg.nick, *msg.args[:2])
+        self._parts.tracker.move(irc, msg, f"{msg.nick}!{msg.args[0]}@{msg.args[1]}")
+
+    def doAccount(self, irc: Any, msg: Any) -> None:
+        self._parts.tracker.login(irc, msg)
 
     def doPong(self, irc: Any, msg: Any) -> None:
         self._parts.outbox.pong(irc, msg.args[-1])

@@ -6,17 +6,17 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from supybot import conf, ircdb, ircutils
 
-from ..core.request import ConversationId, Line
-from ..irc.names import case_mapping, fold
+from ..core.request import ConversationId, Line, Seat
+from ..irc.names import case_mapping, fold, nick_of
 from ..settings.values import value
-from ..store.optouts import OptOuts
 from .addressing import Ears, sieve
-from .identity import account_of, is_approver, keys_of
+from .consent import Consent, behind
+from .identity import account_of, is_approver
 from .passwords import may_hold_password
 
 _LONGEST_LINE = 1000
@@ -28,6 +28,8 @@ class _Said(NamedTuple):
     at: float
     hostmask: str
     account: str
+    # Known only for someone who has opted in, at an address that is opted out.
+    seat: Seat | None
     text: str
     is_request: bool
 
@@ -37,6 +39,8 @@ class Backlog:
     name: str
     conversation: ConversationId
     sieve: re.Pattern[str]
+    # Whether Limnoria takes every line there for a command.
+    unaddressed: bool
     buffer: deque[_Said]
 
 
@@ -59,8 +63,9 @@ def is_on(network: str, channel: str) -> bool:
 class Backlogs:
     """Collecting a line is kept cheap; judging it waits until the model is to read it."""
 
-    def __init__(self, optouts: OptOuts) -> None:
-        self._optouts = optouts
+    def __init__(self, consent: Consent) -> None:
+        self._consent = consent
+        self._optouts = consent.optouts
         self._backlogs: dict[tuple[str, str], Backlog] = {}
 
     def get(self, irc: Any, channel: str) -> Backlog | None:
@@ -82,26 +87,27 @@ class Backlogs:
         old = self.get(irc, channel)
         buffer = deque(old.buffer if old else (), maxlen=size)
         conversation = ConversationId(irc.network, fold(irc, channel))
+        unaddressed = conf.supybot.reply.whenNotAddressed.getSpecific(irc.network, channel)()
         self._backlogs[irc.network, conversation.channel] = Backlog(
-            channel, conversation, sieve(ears_of(irc, channel)), buffer
+            channel, conversation, sieve(ears_of(irc, channel)), unaddressed, buffer
         )
 
     def close(self, irc: Any, channel: str) -> None:
         self._backlogs.pop((irc.network, fold(irc, channel)), None)
 
     def collect(self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool) -> None:
-        account = account_of(irc, msg)
-        if not (self._optouts and self._optouts.covers(keys_of(irc.network, msg.prefix, account))):
-            said = _Said(next(_numbers), time.time(), msg.prefix, account, text, is_request)
-            backlog.buffer.append(said)
+        account, seat = account_of(irc, msg), None
+        if self._optouts:
+            allowed, seat = self._consent.hear(irc, msg.prefix, account, text)
+            if not allowed:
+                return
+        said = _Said(next(_numbers), time.time(), msg.prefix, account, seat, text, is_request)
+        backlog.buffer.append(said)
 
     def drop_opted_out(self, irc: Any) -> None:
+        keys = self._keys(irc.network)
         for backlog in self.on(irc):
-            kept = [
-                said
-                for said in backlog.buffer
-                if not self._optouts.covers(keys_of(irc.network, said.hostmask, said.account))
-            ]
+            kept = [said for said in backlog.buffer if keys(said)]
             backlog.buffer.clear()
             backlog.buffer.extend(kept)
 
@@ -112,9 +118,9 @@ class Backlogs:
         count: int,
         *,
         requests: bool,
-        only_from: frozenset[str] | None,
+        only_from: frozenset[int] | None,
     ) -> tuple[Line, ...]:
-        """The last `count` lines that the model may read; `only_from` names the approvers."""
+        """The last `count` lines that the model may read; `only_from` holds the approvers' ids."""
 
         @cache
         def readable(hostmask: str) -> bool:
@@ -129,14 +135,24 @@ class Backlogs:
         def wanted(said: _Said) -> bool:
             return (requests or not said.is_request) and readable(said.hostmask)
 
-        return tuple(itertools.islice(_newest_first(irc.network, backlog, wanted), count))[::-1]
+        lines = _lines(filter(wanted, reversed(backlog.buffer)), self._keys(irc.network))
+        return tuple(itertools.islice(lines, count))[::-1]
+
+    def _keys(self, network: str) -> Callable[[_Said], tuple[str, ...]]:
+        """Gives the keys of those whose words a line holds, or none if one has opted out."""
+        keys_of_sender = cache(partial(self._consent.identities.keys, network))
+
+        def keys(said: _Said) -> tuple[str, ...]:
+            sender = keys_of_sender(said.hostmask, said.account, said.seat)
+            relayed = behind(network, said.hostmask, said.account, said.text)
+            covers = self._optouts.covers
+            return () if covers(sender) or covers(relayed) else sender + relayed
+
+        return keys
 
 
-def _newest_first(
-    network: str, backlog: Backlog, wanted: Callable[[_Said], bool]
-) -> Iterator[Line]:
-    for said in filter(wanted, reversed(backlog.buffer)):
+def _lines(buffer: Iterator[_Said], keys: Callable[[_Said], tuple[str, ...]]) -> Iterator[Line]:
+    for said in buffer:
         text = ircutils.stripFormatting(said.text)[:_LONGEST_LINE]
-        if not may_hold_password(text):
-            keys = keys_of(network, said.hostmask, said.account)
-            yield Line(said.number, said.at, said.hostmask.partition("!")[0], text, keys)
+        if not may_hold_password(text) and (whose := keys(said)):
+            yield Line(said.number, said.at, nick_of(said.hostmask), text, whose)

@@ -4,18 +4,23 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
 
-from supybot import ircmsgs, ircutils
+from supybot import ircdb, ircmsgs, ircutils
 
 from ..irc.names import userhost
 from ..output.pager import Pager
 from ..output.wire import Wire, hurry
-from . import addressing, vocabulary
+from . import addressing, relays, typed, vocabulary
 from .addressing import Command, Prompt
 from .backlog import Backlog, ears_of
+from .consent import Consent, opted_out
+from .identity import SEAT, account_of
 from .intake import Caller, Intake
 from .passwords import may_hold_password
 
 PROMPT = "copilot.prompt"
+# On a command that a bridge passed on: whose it is.
+RELAYED = "copilot.relayed"
+_CONSENT = (Command("copilot optout"), Command("copilot optin"))
 _REPLAYS = ("chathistory", "draft/chathistory", "znc.in/playback")
 # Servers on one network disagree about the time by a little.
 _CLOCK_SKEW_SECONDS = 30
@@ -26,6 +31,7 @@ class Listener:
     intake: Intake
     pager: Pager
     wire: Wire
+    consent: Consent
     # For each network, the server's time when the bot last connected or joined.
     arrived: dict[str, float] = field(default_factory=dict)
 
@@ -46,21 +52,29 @@ class Listener:
         reply = bool(parent and backlog) and self.wire.is_agents(irc, parent)
         if channel and not reply:
             text = text if text.isprintable() else ircutils.stripFormatting(text)
-            if not (backlog.sieve.search(text) if backlog else "copilot" in text.lower()):
+            if not (backlog and backlog.sieve.search(text)) and (
+                # Only a bridged line can hold a command further in than the sieve looks.
+                (backlog and not backlog.unaddressed and text[:1] not in relays.OPENERS)
+                or "copilot" not in text.lower()
+            ):
                 return
         action = ircmsgs.isAction(msg)
         if (ircmsgs.isCtcp(msg) and not action) or not self._is_person(irc, msg):
             return
         if "draft/multiline" in _batches(irc, msg):
             return
-        heard = self._read(irc, msg, backlog, direct=reply or not channel, action=action)
-        if heard and self._is_replay(irc, msg):
-            msg.tag("addressed", "")
-        elif isinstance(heard, Command):
-            msg.tag("addressed", heard.text)
-        elif heard:
-            msg.tag("addressed", "")
+        live = not self._is_replay(irc, msg)
+        if live:
+            self.consent.tracker.see(irc, msg.prefix)
+        heard = (None if action else _relayed_consent(irc, msg, reply=reply)) or self._read(
+            irc, msg, backlog, direct=reply or not channel, action=action, live=live
+        )
+        if heard:
+            msg.tag("addressed", heard.text if live and isinstance(heard, Command) else "")
+        if live and isinstance(heard, Prompt):
             msg.tag(PROMPT, heard.text)
+        elif live:
+            typed.issue(irc, msg)
 
     def claim_batch(self, irc: Any, msg: Any) -> None:
         """At the end of a multiline batch, its lines become one message."""
@@ -83,8 +97,9 @@ class Listener:
         # Past the constructor, which allows no line break.
         whole.args, whole.channel = (parts[0].args[0], text), parts[0].channel
         self.claim(irc, whole)
-        if (addressed := whole.tagged("addressed")) is not None:
-            opening.tag("addressed", addressed)
+        for name in ("addressed", typed.TICKET, RELAYED):
+            if name in whole.tags:
+                opening.tag(name, whole.tags[name])
         msg.tag(PROMPT, whole)
 
     def hear_batch(self, irc: Any, msg: Any) -> None:
@@ -100,12 +115,14 @@ class Listener:
             return
         if prompt is not None:
             hurry(irc)
-            taken = self.intake.ask(self.intake.caller(irc, msg, typed=True), prompt)
-            if not taken:
+            if not self._ask(irc, msg, prompt):
                 return
+        elif msg.tagged("addressed"):
+            typed.expire(msg)
+            msg.tag(SEAT, self.intake.roster.seat(irc, msg.prefix, live=False))
+            return
         elif (
             backlog is None
-            or msg.tagged("addressed")
             or ("batch" in tags and "draft/multiline" in _batches(irc, msg))
             or (tags and self._is_replay(irc, msg))
         ):
@@ -121,11 +138,20 @@ class Listener:
                 text = f"/me {ircmsgs.unAction(msg)}"
             self.intake.backlogs.collect(irc, backlog, msg, text, is_request=prompt is not None)
 
+    def _ask(self, irc: Any, msg: Any, prompt: str) -> bool:
+        caller = self.intake.caller(irc, msg, typed=True)
+        text = ircmsgs.unAction(msg) if ircmsgs.isAction(msg) else msg.args[1]
+        if self.consent.covers_relayed(irc.network, msg.prefix, account_of(irc, msg), text):
+            if not ircdb.checkIgnored(msg.prefix, msg.channel):
+                self.intake.refuse(caller.route, caller.person, opted_out())
+            return False
+        return self.intake.ask(caller, prompt)
+
     def _read(
-        self, irc: Any, msg: Any, backlog: Backlog | None, *, direct: bool, action: bool
+        self, irc: Any, msg: Any, backlog: Backlog | None, *, direct: bool, action: bool, live: bool
     ) -> Prompt | Command | None:
         channel = msg.channel or ""
-        caller = cache(partial(self.intake.caller, irc, msg, typed=True))
+        caller = cache(partial(self.intake.caller, irc, msg, typed=live))
 
         def is_command(text: str) -> bool:
             if not vocabulary.is_command(irc, channel, text):
@@ -178,6 +204,22 @@ class Listener:
         # A bouncer without batches still says when each line was first sent.
         since = self.arrived.get(irc.network, 0.0) - _CLOCK_SKEW_SECONDS
         return "time" in msg.server_tags and bool(msg.time < since)
+
+
+def _relayed_consent(irc: Any, msg: Any, *, reply: bool) -> Command | None:
+    """An opt-out or opt-in by someone behind a bridge. It needs no trust in the bridge, as it
+    bears only on lines that the same sender passes on."""
+    relayed = relays.parse(msg.args[1])
+    if relayed is None or relayed.action:
+        return None
+    ears = ears_of(irc, msg.channel or "")
+    heard = addressing.read(
+        relayed.text, ears, is_command=lambda text: False, applies=lambda name: False, direct=reply
+    )
+    if not (isinstance(heard, Command) and heard in _CONSENT):
+        return None
+    msg.tag(RELAYED, relayed)
+    return heard
 
 
 def _batches(irc: Any, msg: Any) -> list[str]:

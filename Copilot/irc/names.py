@@ -20,6 +20,10 @@ def fold(irc: Any, name: str) -> str:
     return name.translate(_CASE_MAPPINGS.get(case_mapping(irc), _ASCII))
 
 
+def nick_of(hostmask: str) -> str:
+    return hostmask.partition("!")[0]
+
+
 def userhost(hostmask: str) -> str:
     return hostmask.partition("!")[2].lower()
 

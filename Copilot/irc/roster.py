@@ -1,13 +1,15 @@
-"""Follows the people who talk to the agent through nick changes, so answers reach only them."""
+"""Follows the people who talk to the agent through changes of nick and host."""
 
 import time
 from collections import OrderedDict
+from secrets import token_hex
 from typing import Any
 
 from supybot import ircmsgs
 
 from ..core.request import Seat
-from .names import fold, shares_channel, userhost
+from ..store.connections import PREFIX, RENEW_SECONDS, Connections
+from .names import fold, nick_of, shares_channel, userhost
 from .routes import throttle
 
 _MOST_SEATS = 5000
@@ -23,48 +25,93 @@ def _key(irc: Any, nick: str) -> Key:
 
 
 class Roster:
-    def __init__(self) -> None:
+    """A seat lasts until its connection is seen to end; one that is kept, across restarts too."""
+
+    def __init__(self, connections: Connections) -> None:
+        self._connections = connections
         self._seats: OrderedDict[Key, Seat] = OrderedDict()
         self._asked: dict[Key, float] = {}
 
     def seat(self, irc: Any, hostmask: str, *, live: bool) -> Seat:
         """The seat of `hostmask`, who is speaking now if `live`, or else spoke some time ago."""
-        nick = hostmask.partition("!")[0]
-        key = _key(irc, nick)
-        seat = self._seats.get(key)
-        if seat and seat.userhost != userhost(hostmask):
-            if not live:
-                return Seat(nick, userhost(hostmask), hostmask, gone=True)
+        nick = nick_of(hostmask)
+        seat = self.find(irc, hostmask)
+        if seat is None:
+            seat = Seat(nick, userhost(hostmask), f"{PREFIX}{hostmask.lower()}#{token_hex(8)}")
+            if self.at(irc, nick) and not live:
+                seat.gone = True
+                return seat
             self.leave(irc, nick)
-            seat = None
-        self._seats[key] = seat = seat or Seat(nick, userhost(hostmask), hostmask)
-        self._seats.move_to_end(key)
-        if len(self._seats) > _MOST_SEATS:
-            self._seats.popitem(last=False)[1].gone = True
+        self._place(irc, seat)
         if live:
             seat.confirmed = time.monotonic()
         return seat
 
+    def at(self, irc: Any, nick: str) -> Seat | None:
+        """Whoever had that nick last, and has not been seen to give it up."""
+        seat = self._seats.get(_key(irc, nick))
+        if seat is None and (kept := self._connections.at(irc.network, nick)):
+            seat = self._place(irc, Seat(nick, kept.userhost, kept.scope))
+        return seat
+
+    def find(self, irc: Any, hostmask: str) -> Seat | None:
+        nick = nick_of(hostmask)
+        seat = self.at(irc, nick)
+        if seat and seat.userhost == userhost(hostmask):
+            return seat
+        waiting = self._connections.get(irc.network, PREFIX + hostmask.lower())
+        if waiting is None or waiting.nick:
+            return None
+        self.leave(irc, nick)
+        seat = self._place(irc, Seat(nick, userhost(hostmask), waiting.scope))
+        self.keep(irc, seat)
+        return seat
+
+    def keep(self, irc: Any, seat: Seat) -> None:
+        """Stores the seat, which is about to own a history, a task or a choice about opting out."""
+        if not seat.gone:
+            self._connections.put(irc.network, seat.scope, seat.nick, seat.userhost)
+
+    def review(self, irc: Any) -> None:
+        """Keeps the seats of those who idle in the bot's channels from expiring."""
+        for kept in self._connections.unseen_for(RENEW_SECONDS):
+            known = irc.state.nicksToHostmasks.get(kept.nick)
+            present = known and kept.network == irc.network and shares_channel(irc, kept.nick)
+            if present and (seat := self.find(irc, known)):
+                self.keep(irc, seat)
+
     def leave(self, irc: Any, nick: str) -> None:
+        if seat := self.lose(irc, nick):
+            self._connections.end(irc.network, seat.scope)
+
+    def lose(self, irc: Any, nick: str) -> Seat | None:
+        """They are out of reach, but may be back on the same connection."""
         key = _key(irc, nick)
         self._asked.pop(key, None)
-        if seat := self._seats.pop(key, None):
+        if seat := self.at(irc, nick):
+            del self._seats[key]
             seat.gone = True
+        return seat
 
-    def rename(self, irc: Any, hostmask: str, new: str) -> None:
-        old = hostmask.partition("!")[0]
-        seat = self._seats.get(_key(irc, old))
-        if seat and seat.userhost == userhost(hostmask):
-            del self._seats[_key(irc, old)]
-            self.leave(irc, new)
-            seat.nick = new
-            self._seats[_key(irc, new)] = seat
-        else:
-            self.leave(irc, new)
+    def move(self, irc: Any, old: str, new: str) -> None:
+        """The connection with the hostmask `old` now has the hostmask `new`."""
+        seat = self.find(irc, old)
+        if _key(irc, nick_of(old)) != _key(irc, nick_of(new)):
+            self.leave(irc, nick_of(new))
+        if seat:
+            del self._seats[_key(irc, seat.nick)]
+            seat.nick, seat.userhost = nick_of(new), userhost(new)
+            self._place(irc, seat)
+            if self._connections.get(irc.network, seat.scope):
+                self.keep(irc, seat)
 
-    def rehost(self, irc: Any, nick: str, user: str, host: str) -> None:
-        if seat := self._seats.get(_key(irc, nick)):
-            seat.userhost = f"{user}@{host}".lower()
+    def _place(self, irc: Any, seat: Seat) -> Seat:
+        key = _key(irc, seat.nick)
+        self._seats[key] = seat
+        self._seats.move_to_end(key)
+        if len(self._seats) > _MOST_SEATS:
+            self._seats.popitem(last=False)[1].gone = True
+        return seat
 
     def holds_nick(self, irc: Any, seat: Seat) -> bool:
         """Whether the seat's nick is still its own, as far as the bot's channels show."""

@@ -1,12 +1,15 @@
 """The daily token budgets."""
 
 from collections.abc import Callable
+from ipaddress import IPv6Network
 
 from ..core.i18n import _
 from ..core.request import ConversationId, Person
 from ..core.settings import Limits
 
 TOTAL = "total"
+# A host may be a gateway or a bridge, or one person who makes up names.
+PEOPLE_PER_HOST = 5
 
 
 def conversation_account(conversation: ConversationId) -> str:
@@ -17,13 +20,34 @@ def conversation_account(conversation: ConversationId) -> str:
     )
 
 
-def person_account(person: Person) -> str:
-    return f"person {person.key}"
+def person_accounts(person: Person) -> tuple[str, ...]:
+    """A limit binds under each of these, so a new login, nick, ident or cloak resets nothing."""
+    network, host = _host(person)
+    keys = (*person.keys, f"{network} {person.nick.lower()}!*@{host}")
+    return tuple(f"person {key}" for key in keys)
+
+
+def host_account(person: Person) -> str:
+    return "host {} {}".format(*_host(person))
+
+
+def _host(person: Person) -> tuple[str, str]:
+    network, host = person.key.partition(" ")[0], person.hostmask.rpartition("@")[2].lower()
+    try:
+        # One subscriber has a whole /64 to choose from.
+        return network, str(IPv6Network((host, 64), strict=False))
+    except ValueError:
+        return network, host
+
+
+def spent_by(spent: Callable[[str], int], person: Person) -> int:
+    return max(map(spent, person_accounts(person)))
 
 
 def accounts(conversation: ConversationId, person: Person) -> tuple[str, ...]:
-    """What a task is charged to. It goes to each of a person's keys, so logging out resets none."""
-    return (TOTAL, conversation_account(conversation), *(f"person {key}" for key in person.keys))
+    """What a task is charged to. Approvers, whom it does not bind, leave their host's alone."""
+    host = () if person.approver else (host_account(person),)
+    return (TOTAL, conversation_account(conversation), *person_accounts(person), *host)
 
 
 def cost(input_tokens: int, cached_tokens: int, output_tokens: int) -> int:
@@ -35,19 +59,24 @@ def exhausted(
     spent: Callable[[str], int], conversation: ConversationId, person: Person, limits: Limits
 ) -> str:
     """Which budget stands in this person's way, or nothing."""
-    budgets = [(TOTAL, limits.total_tokens, _("The bot has used up its tokens for today."))]
+    budgets = [(spent(TOTAL), limits.total_tokens, _("The bot has used up its tokens for today."))]
     if not person.approver:
         here = _("This channel has used up its tokens for today.")
         private = _("Private conversations have used up their tokens for today.")
         budgets += [
             (
-                conversation_account(conversation),
+                spent(conversation_account(conversation)),
                 limits.conversation_tokens,
                 here if conversation.channel else private,
             ),
-            (person_account(person), limits.person_tokens, _("You have used up today's tokens.")),
+            (spent_by(spent, person), limits.person_tokens, _("You have used up today's tokens.")),
+            (
+                spent(host_account(person)),
+                limits.person_tokens * PEOPLE_PER_HOST,
+                _("The people who share your host have used up today's tokens."),
+            ),
         ]
-    for account, limit, message in budgets:
-        if limit and spent(account) >= limit:
+    for tokens, limit, message in budgets:
+        if limit and tokens >= limit:
             return f"{message} {_('They renew at 00:00 UTC.')}"
     return ""

@@ -5,7 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from ..core.i18n import _
 from ..core.request import ConversationId, Person
+from . import budget
 
 WINDOW_SECONDS = 60.0
 
@@ -17,19 +19,48 @@ class Window:
         self._times: OrderedDict[Hashable, deque[float]] = OrderedDict()
 
     def admit(self, key: Hashable, limit: int, now: float) -> bool:
-        """Counts one more unless there have been `limit` already. 0 is no limit."""
-        if not limit:
-            return True
+        """Counts one more unless there have been `limit` already."""
+        if self.count(key, now) >= limit:
+            return False
+        self.add(key, now)
+        return True
+
+    def count(self, key: Hashable, now: float) -> int:
+        return sum(time > now - WINDOW_SECONDS for time in self._times.get(key, ()))
+
+    def add(self, key: Hashable, now: float) -> None:
         while self._times and next(iter(self._times.values()))[-1] <= now - WINDOW_SECONDS:
             self._times.popitem(last=False)
         times = self._times.setdefault(key, deque())
         while times and times[0] <= now - WINDOW_SECONDS:
             times.popleft()
-        if len(times) >= limit:
-            return False
         times.append(now)
         self._times.move_to_end(key)
-        return True
+
+
+class Rate:
+    """Requests a minute, which bind as the daily budgets do."""
+
+    def __init__(self) -> None:
+        self._window = Window()
+
+    def refusal(self, person: Person, limit: int, now: float) -> str:
+        """Why they must wait; or nothing, and the request is counted. 0 is no limit."""
+        if not limit:
+            return ""
+        own = _("I take %d requests a minute from each person. Try again shortly.")
+        shared = _("I take %d requests a minute from each host. Try again shortly.")
+        # Strangers on an approver's gateway must not be able to use up the approver's turns.
+        limits = {person.key: (limit, own)}
+        if not person.approver:
+            limits = dict.fromkeys(budget.person_accounts(person), (limit, own))
+            limits[budget.host_account(person)] = (limit * budget.PEOPLE_PER_HOST, shared)
+        for account, (most, refusal) in limits.items():
+            if self._window.count(account, now) >= most:
+                return refusal % most
+        for account in limits:
+            self._window.add(account, now)
+        return ""
 
 
 class Refusals:

@@ -48,8 +48,8 @@ class Channels(Names):
 
 class BotUsers(Names):
     def setValue(self, names: list[str]) -> None:
-        # Until a name is taken, anyone can register it.
-        if _is_new(self, "") and (strangers := unknown_users(names)):
+        # A name is bound to the user who has it now, so one that nobody has would grant nothing.
+        if _is_new(self, "") and (strangers := _unknown_users(names)):
             raise registry.InvalidRegistryValue(
                 _(
                     "Not bot users: %s. Each must first say to me in private: user register <name> "
@@ -60,7 +60,7 @@ class BotUsers(Names):
         super().setValue(names)
 
 
-def unknown_users(names: list[str]) -> str:
+def _unknown_users(names: list[str]) -> str:
     return ", ".join(
         name for name in names if ircutils.isUserHostmask(name) or not ircdb.users.hasUser(name)
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..core.log import Log
+from . import connections, users
 from .announcements import Announcements
 from .audit import Audit
 from .conversations import Conversations
@@ -20,13 +21,23 @@ class Store:
         self.conversations = Conversations(self.database)
         self.tasks = Tasks(self.database)
         self.usage = Usage(self.database)
+        self.connections = connections.Connections(self.database)
+        self.users = users.Users(self.database)
         self.optouts = OptOuts(self.database)
         self.announcements = Announcements(self.database)
         self.audit = Audit(self.database)
         self.pages = Pages(self.database)
         self.models = Models(self.database)
 
+    def is_reachable(self, network: str, scope: str) -> bool:
+        """Whether anyone can still return to the conversation with this scope. For any thread."""
+        if scope.startswith(connections.PREFIX):
+            return self.connections.get(network, scope) is not None
+        return not scope.startswith(users.PREFIX) or scope in self.users.by_scope
+
     def prune(self) -> None:
+        self.connections.prune()
+        self.optouts.prune(lambda key: self.is_reachable(*key.partition(" ")[::2]))
         self.usage.prune()
         self.audit.prune()
         self.pages.prune()

@@ -1,0 +1,78 @@
+"""Opting out, and in again."""
+
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..intake.consent import relayed_keys
+from ..intake.identity import account_of
+from ..intake.intake import Caller
+from ..intake.listener import RELAYED
+from ..irc.names import fold
+from ..store import connections
+from ..store.optouts import nick_key
+from ..text.plain import one_line
+from .base import Group, command, require
+
+_LONGEST_NAME = 60
+
+
+class Consent(Group):
+    """For privacy."""
+
+    @command()
+    def optout(self, caller: Caller) -> str:
+        """takes no arguments
+
+        Keeps all that you say on this network from the model, until you use 'copilot optin'.
+        """
+        parts, person = self.parts, caller.person
+        name, keys = _speaker(caller)
+        if not name:
+            keys = (*keys, nick_key(caller.network, fold(caller.irc, person.nick)))
+            parts.roster.keep(caller.irc, person.seat)
+            parts.store.tasks.release_all_of(person)
+            parts.runner.post(lambda agent: agent.withdraw(person))
+        saved = parts.store.optouts.add(keys)
+        parts.backlogs.drop_opted_out(caller.irc)
+        if not saved:
+            raise Trouble(
+                _("You are opted out until I restart, but I can't save that. Please tell my owner.")
+            )
+        if name:
+            return _(
+                "From now on the model sees nothing that %s says through %s. To undo that: "
+                "copilot optin"
+            ) % (name, person.nick)
+        return _("From now on the model sees nothing that you say. To undo that: copilot optin")
+
+    @command()
+    def optin(self, caller: Caller) -> str:
+        """takes no arguments
+
+        Lets the model see what you say again. It leaves others at your address opted out.
+        """
+        require(caller, True, "")
+        name, keys = _speaker(caller)
+        self.parts.roster.keep(caller.irc, caller.person.seat)
+        undone = self.parts.store.optouts.remove(keys)
+        if name:
+            return _("From now on the model can see what %s says through %s.") % (
+                name,
+                caller.person.nick,
+            )
+        if undone or not keys[0].startswith(f"{caller.network} {connections.PREFIX}"):
+            return _("From now on the model can see what you say.")
+        return _(
+            "The model can see what you say until you disconnect. The opt-out for your address "
+            "stays, as I can't be sure that it is yours. To opt in for good, log in to services "
+            "or register with me, then say copilot optin again."
+        )
+
+
+def _speaker(caller: Caller) -> tuple[str, tuple[str, ...]]:
+    """The name of the one behind a bridge, or nothing for the caller; and their keys."""
+    relayed = caller.msg.tagged(RELAYED)
+    if relayed is None:
+        return "", caller.person.keys
+    account = account_of(caller.irc, caller.msg)
+    keys = relayed_keys(caller.network, caller.person.hostmask, account, relayed)
+    return one_line(relayed.name, _LONGEST_NAME), keys
