@@ -12,6 +12,10 @@ from .identity import Identities, keys_of
 from .relays import Relayed
 from .tracker import Tracker
 
+_MOST_SENDERS = 10_000
+# An action is kept as "/me ...".
+_OPENERS = relays.OPENERS | {"/"}
+
 
 def opted_out() -> str:
     return _("You have opted out, so the model has not seen that. To undo it: copilot optin")
@@ -32,22 +36,31 @@ def relayed_keys(network: str, bridge: str, account: str, relayed: Relayed) -> t
     )
 
 
-@dataclass(frozen=True)
+@dataclass
 class Consent:
     optouts: OptOuts
     identities: Identities
     tracker: Tracker
 
+    def __post_init__(self) -> None:
+        # Nearly all lines come from senders whom no opt-out reaches, so that is remembered.
+        self._unreached: set[tuple[str, str, str]] = set()
+        self._changes = 0
+
     def hear(self, irc: Any, hostmask: str, account: str, text: str) -> tuple[bool, Seat | None]:
         """Whether a line that is said now may be kept, and the seat that it came from."""
-        self.tracker.see(irc, hostmask)
-        seat = None
-        # Only then is it worth looking through the bot's users.
-        if self.optouts.reaches(keys_of(irc.network, hostmask, account)):
-            seat = self.identities.roster.find(irc, hostmask)
-            if self.optouts.covers(self.identities.keys(irc.network, hostmask, account, seat)):
+        if self._changes != self.optouts.changes or len(self._unreached) > _MOST_SENDERS:
+            self._unreached, self._changes = set(), self.optouts.changes
+        seat, sender = None, (irc.network, hostmask, account)
+        if sender not in self._unreached:
+            self.tracker.see(irc, hostmask)
+            if not self.optouts.reaches(keys_of(*sender)):
+                self._unreached.add(sender)
+            elif self.optouts.covers(
+                self.identities.keys(*sender, seat := self.identities.roster.find(irc, hostmask))
+            ):
                 return False, None
-        return not self.covers_relayed(irc.network, hostmask, account, text), seat
+        return not (text[:1] in _OPENERS and self.covers_relayed(*sender, text)), seat
 
     def covers_relayed(self, network: str, bridge: str, account: str, text: str) -> bool:
         return self.optouts.covers(behind(network, bridge, account, text))

@@ -10,6 +10,7 @@ PREFIX = "mask:"
 # One that ends out of the bot's sight would otherwise be kept for ever.
 KEPT_SECONDS = 90 * 86400
 RENEW_SECONDS = 86400
+_REPLACE = "REPLACE INTO connections VALUES (?, ?, ?, ?, ?)"
 
 
 class Connection(NamedTuple):
@@ -27,6 +28,7 @@ class Connections:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.RLock()
+        self._unsaved: set[str] = set()
         rows = [Connection(*row) for row in database.read("SELECT * FROM connections")]
         self._by_scope = {(each.network, each.scope): each for each in rows}
         self._by_nick = {(each.network, each.nick): each for each in rows if each.nick}
@@ -45,11 +47,14 @@ class Connections:
         connection = Connection(network, scope, nick.lower(), userhost, time.time())
         with self._lock:
             if old := self.get(network, scope):
-                if old[:-1] == connection[:-1] and connection.seen - old.seen < RENEW_SECONDS:
+                fresh = connection.seen - old.seen < RENEW_SECONDS and scope not in self._unsaved
+                if fresh and old[:-1] == connection[:-1]:
                     return
                 self._by_nick.pop((network, old.nick), None)
             self._by_scope[network, scope] = self._by_nick[network, connection.nick] = connection
-            self._database.write("REPLACE INTO connections VALUES (?, ?, ?, ?, ?)", *connection)
+            self._unsaved.discard(scope)
+            if not self._database.write(_REPLACE, *connection):
+                self._unsaved.add(scope)
 
     def end(self, network: str, scope: str) -> None:
         with self._lock:

@@ -17,6 +17,7 @@ class OptOuts:
     """
 
     def __init__(self, database: Database) -> None:
+        self.changes = 0
         self._database = database
         self._lock = threading.Lock()
         self._opted_in = frozenset(key for (key,) in database.read("SELECT key FROM opted_in"))
@@ -93,6 +94,7 @@ class OptOuts:
     def _index(self) -> None:
         self._holders = frozenset(holder for holder, _key in self._rows)
         self._keys = self._holders.union(key for _holder, key in self._rows)
+        self.changes += 1
 
 
 def nick_key(network: str, nick: str) -> str:
