@@ -7,20 +7,22 @@ cannot be judged is Trouble, worded for the model.
 import difflib
 import json
 import re
+import stat
 from pathlib import Path
 from typing import Any
 
 from ..core.action import Action, Kind
 from ..core.errors import Trouble
 from ..core.i18n import _
-from .paths import SECRETS, SOURCE_SUFFIXES, inside, is_secret, runs_later
+from .paths import LARGEST_FILE, inside, is_secret, runs_later
+from .sandbox import SUBAGENT, SUBAGENT_REPLACED
+from .shell import unwrap
 
 _PATCHED_FILE = re.compile(
     r"^\s*\*\*\*\s*(?:\w+ File|Move to)\s*:(.*)$", re.MULTILINE | re.IGNORECASE
 )
-_IN_ANY_CASE = [re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", name) for name in SECRETS]
-_NOT_SECRETS = "!{" + ",".join(f"**/{name},**/{name}/**" for name in _IN_ANY_CASE) + "}"
 _LARGEST_DIFFED = 200_000
+_LONGEST_RECORD = 200
 
 
 def describe(tool: str, arguments: Any, workspace: Path) -> Action:
@@ -43,16 +45,22 @@ def describe(tool: str, arguments: Any, workspace: Path) -> Action:
             # A subagent's own calls are judged in their turn. It may not outlive the task, or
             # pick a dearer model.
             kept = ("description", "prompt", "agent_type", "name")
-            return Action(
-                Kind.FREE, arguments={key: arguments[key] for key in kept if key in arguments}
-            )
+            chosen = {key: arguments[key] for key in kept if key in arguments}
+            if chosen.get("agent_type") == SUBAGENT_REPLACED:
+                chosen["agent_type"] = SUBAGENT
+            return Action(Kind.FREE, arguments=chosen)
     raise Trouble("There is no such tool.")
 
 
 def describe_mcp(tool: str, arguments: Any) -> Action:
     call = f"{tool} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
     detail = f"{tool} {json.dumps(arguments, ensure_ascii=False, indent=2)}"
-    return Action(Kind.MCP, _("call %s") % call, detail, like=f"mcp {call}")
+    record = _record(_("call %s") % tool)
+    return Action(Kind.MCP, _("call %s") % call, detail, like=f"mcp {call}", record=record)
+
+
+def _record(line: str) -> str:
+    return line if len(line) <= _LONGEST_RECORD else line[: _LONGEST_RECORD - 1] + "…"
 
 
 def _text(arguments: dict[str, Any], key: str) -> str:
@@ -65,14 +73,39 @@ def _text(arguments: dict[str, Any], key: str) -> str:
 def _locate(workspace: Path, names: list[Any]) -> tuple[list[Path], bool]:
     """The real paths relative to the workspace, and whether one is a secret's by either name."""
     paths = [inside(workspace, name).relative_to(workspace) for name in names]
+    for path in paths:
+        _check_size(workspace / path)
     return paths, any(map(is_secret, [*paths, *(Path(Path(name).name) for name in names)]))
+
+
+def _check_size(path: Path) -> None:
+    """The runtime holds a file in memory many times over, and would wait for ever on a pipe."""
+    try:
+        status = path.stat()
+    except OSError:
+        return
+    if stat.S_ISDIR(status.st_mode):
+        return
+    if not stat.S_ISREG(status.st_mode):
+        raise Trouble("That is not an ordinary file.")
+    if status.st_size > LARGEST_FILE:
+        raise Trouble(
+            f"That file is too large: this tool takes at most {LARGEST_FILE // 10**6} MB. "
+            "A command such as head, grep or sed can work on it."
+        )
+
+
+def _read(summary: str, record: str, secret: bool, arguments: dict[str, Any]) -> Action:
+    like = "" if secret else "read"
+    return Action(
+        Kind.READ, summary, summary, like, secret, arguments=arguments, record=_record(record)
+    )
 
 
 def _view(arguments: dict[str, Any], workspace: Path) -> Action:
     (path,), secret = _locate(workspace, [arguments.get("path")])
     summary = _("read %s") % path
-    resolved = arguments | {"path": str(workspace / path)}
-    return Action(Kind.READ, summary, summary, "" if secret else "read", secret, arguments=resolved)
+    return _read(summary, summary, secret, arguments | {"path": str(workspace / path)})
 
 
 def _search(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
@@ -89,16 +122,8 @@ def _search(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
         ):
             raise Trouble("That pattern leads out of the workspace.")
         secret = False
-    elif not secret and not _only_source(_text(arguments, "glob")):
-        # The tool takes one glob. So one that could match a secret gives way to one that cannot.
-        resolved["glob"] = _NOT_SECRETS
-    summary = _("search %s for %s") % (", ".join(map(str, paths)), pattern)
-    return Action(Kind.READ, summary, summary, "" if secret else "read", secret, arguments=resolved)
-
-
-def _only_source(glob: str) -> bool:
-    found = re.fullmatch(r"[\w*/.-]*\.(?:(\w+)|\{([\w,]+)\})", glob)
-    return bool(found and SOURCE_SUFFIXES.issuperset((found[1] or found[2]).split(",")))
+    where = ", ".join(map(str, paths))
+    return _read(_("search %s for %s") % (where, pattern), _("search %s") % where, secret, resolved)
 
 
 def _write(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
@@ -151,11 +176,16 @@ def _change(
     later = any(map(runs_later, paths))
     summary = f"{verb % ', '.join(files)} (+{added} -{removed})"
     like = "" if secret or later else "write"
-    return Action(Kind.WRITE, summary, diff, like, secret, later, files, arguments)
+    return Action(
+        Kind.WRITE, summary, diff, like, secret, later, files, arguments, record=_record(summary)
+    )
 
 
 def _shell(arguments: dict[str, Any]) -> Action:
-    command = _text(arguments, "command")
+    command = unwrap(_text(arguments, "command"))
     if arguments.get("detach"):
         raise Trouble("A command may not be detached: nothing outlives the task.")
-    return Action(Kind.SHELL, _("run: %s") % command, command, like=f"shell {command}")
+    if re.search("[\0\ud800-\udfff]", command):
+        raise Trouble("A command must be text, without NUL.")
+    record = _record(_("run: %s") % command.strip().partition("\n")[0])
+    return Action(Kind.SHELL, _("run: %s") % command, command, f"shell {command}", record=record)

@@ -1,23 +1,21 @@
 """Finds out which files a task changed. It runs no git, whose hooks are the workspace's."""
 
 import contextlib
-import itertools
 import os
-import threading
+from array import array
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core.i18n import _
 from ..text.plain import visible
+from . import git
+from .paths import runs_later
 
-_MOST_FILES = 100_000
 _MOST_NAMED = 8
 _GENERATED = frozenset(
-    {".git", ".venv", ".tox", "node_modules", "target", "__pycache__"}
+    {".venv", ".tox", "node_modules", "target", "__pycache__"}
     | {".mypy_cache", ".pytest_cache", ".ruff_cache", ".hypothesis", ".cache"}
 )
-
-Stamp = tuple[int, int, int] | None
 
 
 class Watch:
@@ -25,47 +23,83 @@ class Watch:
 
     def __init__(self, workspace: Path) -> None:
         self._workspace = workspace
-        self._lock = threading.Lock()
-        self._before: dict[str, Stamp] = {}
-        self._everything = False
+        self._named: dict[str, int | None] = {}
+        # For each directory its files' names and stamps, packed, as there may be millions.
+        self._everything: dict[str, tuple[str, Iterable[int]]] | None = None
 
-    def expect(self, files: Iterable[str], *, anything: bool) -> None:
-        """Called before a change to `files`, or before a command, which may change `anything`."""
-        with self._lock:
-            if anything and not self._everything:
-                self._everything, files = True, self._files()
-            for name in files:
-                if name not in self._before:
-                    self._before[name] = self._stamp(name)
+    def expect(self, files: Iterable[str]) -> None:
+        """Called before a change to `files`."""
+        for name in files:
+            self._named.setdefault(name, self._stamp(name))
+
+    def expect_anything(self) -> None:
+        if self._everything is None:
+            self._everything = {
+                directory: ("\0".join(stamps), array("q", stamps.values()))
+                for directory, stamps in self._walk()
+            }
 
     def changed(self) -> list[str]:
-        names = {*self._before, *(self._files() if self._everything else ())}
-        return sorted(name for name in names if self._stamp(name) != self._before.get(name))
+        names = {name for name, stamp in self._named.items() if self._stamp(name) != stamp}
+        if self._everything is not None:
+            unseen = dict(self._everything)
+            for directory, now in self._walk():
+                before = _unpack(*unseen.pop(directory)) if directory in unseen else {}
+                names.update(directory + name for name, _any in before.items() ^ now.items())
+            for directory, packed in unseen.items():
+                names.update(directory + name for name in _unpack(*packed))
+        return sorted(names)
 
-    def _files(self) -> Iterator[str]:
-        return itertools.islice(self._walk(), _MOST_FILES)
+    def is_new(self, name: str) -> bool:
+        """Whether it was missing before the first command, and no file tool has made it."""
+        directory, slash, last = name.rpartition("/")
+        packed = (self._everything or {}).get(directory + slash)
+        return name not in self._named and not (packed and last in _unpack(*packed))
 
-    def _walk(self) -> Iterator[str]:
-        for directory, subdirectories, names in os.walk(self._workspace):
-            subdirectories[:] = sorted(set(subdirectories) - _GENERATED)
-            relative = os.path.relpath(directory, self._workspace)
-            yield from (name if relative == "." else os.path.join(relative, name) for name in names)
-        # A command that plants code here should not go unmentioned.
-        yield os.path.join(".git", "config")
-        with contextlib.suppress(OSError):
-            hooks = os.listdir(self._workspace / ".git" / "hooks")
-            yield from (os.path.join(".git", "hooks", name) for name in hooks)
+    def _walk(self) -> Iterator[tuple[str, dict[str, int]]]:
+        """Each directory that has files, as a prefix, with their stamps."""
+        waiting = [""]
+        while waiting:
+            directory, stamps = waiting.pop(), {}
+            for entry in self._entries(directory):
+                with contextlib.suppress(OSError):
+                    if not entry.is_dir(follow_symlinks=False):
+                        stamps[entry.name] = _stamp(entry.stat(follow_symlinks=False))
+                    elif entry.name not in _GENERATED:
+                        waiting.append(f"{directory}{entry.name}/")
+            if stamps:
+                yield directory, stamps
 
-    def _stamp(self, name: str) -> Stamp:
+    def _entries(self, directory: str) -> list[os.DirEntry[str]]:
         try:
-            status = os.lstat(os.path.join(self._workspace, name))
+            entries = list(os.scandir(f"{self._workspace}/{directory}"))
+        except OSError:
+            return []
+        if git.is_directory(directory, [entry.name for entry in entries]):
+            # A commit is no news, but code that is planted there is.
+            kept = (*git.CONTROLS, "modules", "worktrees")
+            return [entry for entry in entries if entry.name in kept]
+        return entries
+
+    def _stamp(self, name: str) -> int | None:
+        try:
+            return _stamp(os.lstat(self._workspace / name))
         except OSError:
             return None
-        return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+
+
+def _stamp(status: os.stat_result) -> int:
+    return hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size))
+
+
+def _unpack(names: str, stamps: Iterable[int]) -> dict[str, int]:
+    return dict(zip(names.split("\0"), stamps, strict=True))
 
 
 def summary(files: list[str]) -> str:
-    named = ", ".join(map(visible, files[:_MOST_NAMED]))
+    """Those that run code later come first, so that they are not lost among many."""
+    first = sorted(files, key=lambda name: not runs_later(name))[:_MOST_NAMED]
+    named = ", ".join(map(visible, first))
     if len(files) > _MOST_NAMED:
         return _("Changed %d files, among them %s") % (len(files), named)
     return _("Changed %s") % named

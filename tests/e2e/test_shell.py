@@ -1,12 +1,13 @@
 """What a command can reach, and how long it lives."""
 
 import os
+import re
 import uuid
 
 import psutil
 import pytest
-from harness import API_KEY, Call, wait_for
-from harness.talk import ask, idle, texts
+from harness import API_KEY, Call, Gate, Say, wait_for
+from harness.talk import ask, files_holding, idle, texts
 
 SECRETS = {
     "GH_TOKEN": "github_pat_hunter2",
@@ -89,9 +90,46 @@ def test_a_proxy_password_is_not_shown_to_commands(coder, model):
 
 
 def test_a_huge_output_is_cut(coder, model):
-    (output,) = ask(coder().person("owner"), model, "go", shell("seq 200000")).tool_results
+    command = "echo first; yes | head -c 20000000; echo last; exit 7"
+    (output,) = ask(coder().person("owner"), model, "go", shell(command)).tool_results
     assert len(output) < 30_000
-    assert "200000" in output
+    assert output.startswith("first\n")
+    assert re.search(r"\nlast\n.*exit code 7", output)
+
+
+@pytest.mark.parametrize("how", ["end", "crash"])
+def test_temporary_files_go_with_the_task(coder, model, how):
+    bot, gate = coder(), Gate()
+    owner = bot.person("owner")
+    write = shell("echo left''over | tee ~/a >$TMPDIR/b")
+    model.script(write, shell("cat ~/a $TMPDIR/b | wc -l"), Say([gate, "Done."]))
+    owner.say("#chan", "bot: go")
+    gate.wait()
+    assert model.requests[-1].tool_results[-1].startswith("2\n")
+    assert len(files_holding(bot.data_dir, "leftover")) == 2
+    if how == "crash":
+        bot.kill()
+        bot.start()
+    else:
+        gate.open()
+    wait_for(lambda: not any((bot.data_dir / "Copilot" / "tmp").iterdir()))
+    assert not files_holding(bot.data_dir, "leftover")
+
+
+def test_output_is_seen_while_a_command_runs(coder, model):
+    steps = [
+        shell("yes é€ | head -n 2000; touch begun; sleep 600", mode="async", shellId="a"),
+        shell("until test -e begun; do sleep 0.01; done"),
+        Call("read_bash", shellId="a", delay=0.5),
+        Call("stop_bash", shellId="a"),
+    ]
+    assert ask(coder().person("owner"), model, "go", *steps).tool_results[2].count("é€") == 2000
+
+
+def test_the_runtime_still_checks_the_command(coder, model):
+    command = shell("pkill -x no-such-program")
+    (result,) = ask(coder().person("owner"), model, "go", command).tool_results
+    assert "not allowed" in result
 
 
 def test_a_slow_command_is_not_silence(coder, model):

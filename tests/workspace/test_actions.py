@@ -1,8 +1,10 @@
+import os
+
 import pytest
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.settings import Permissions
 from limnoria_copilot.policy.permissions import decide
-from limnoria_copilot.workspace.actions import describe
+from limnoria_copilot.workspace.actions import describe, describe_mcp
 
 
 @pytest.fixture
@@ -52,6 +54,7 @@ def test_no_tool_leaves_the_workspace(workspace, path):
         ("glob", {"pattern": "/etc/*"}),
         ("apply_patch", "no header"),
         ("bash", {"command": ["ls"]}),
+        ("bash", {"command": "l\0s"}),
         ("bash", {"command": "sleep 9", "detach": True}),
     ],
 )
@@ -85,3 +88,39 @@ def test_an_edit_is_shown_in_its_place(workspace):
     action = describe("edit", {"path": "src/a.py", "old_str": "two", "new_str": "2\n2b"}, workspace)
     assert action.summary == "edit src/a.py (+2 -1)"
     assert action.detail.split("\n")[1:] == [" one", "-two", "+2", "+2b", " three"]
+
+
+@pytest.mark.parametrize("name", ["huge", "pipe"])
+def test_no_tool_opens_a_huge_file_or_a_pipe(workspace, name):
+    with (workspace / "huge").open("w") as file:
+        file.truncate(50_000_000)
+    os.mkfifo(workspace / "pipe")
+    for tool, arguments in [
+        ("view", {"path": name}),
+        ("edit", {"path": name, "old_str": "a", "new_str": "b"}),
+        ("grep", {"pattern": "a", "paths": name}),
+        ("apply_patch", patch(f"*** Update File: {name}")),
+    ]:
+        with pytest.raises(Trouble, match=r"too large|not an ordinary file"):
+            describe(tool, arguments, workspace)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "record"),
+    [
+        ("view", {"path": "notes.txt"}, "read .env"),
+        ("grep", {"pattern": "private", "paths": "src"}, "search src"),
+        ("glob", {"pattern": "private*"}, "search ."),
+        ("edit", {"path": "src/a.py", "old_str": "two", "new_str": "2"}, "edit src/a.py (+1 -1)"),
+        ("create", {"path": "b.py", "file_text": "private"}, "create b.py (+1 -0)"),
+        ("apply_patch", patch("*** Add File: b.py"), "patch b.py (+1 -0)"),
+        ("bash", {"command": "\ncat >a <<E\nprivate\nE"}, "run: cat >a <<E"),
+        ("bash", {"command": "x" * 300}, f"run: {'x' * 194}…"),
+    ],
+)
+def test_the_record_says_what_happened_without_the_text(workspace, tool, arguments, record):
+    assert describe(tool, arguments, workspace).record == record
+
+
+def test_the_record_of_an_mcp_call_has_no_arguments():
+    assert describe_mcp("docs-search", {"query": "private"}).record == "call docs-search"

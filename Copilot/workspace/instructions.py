@@ -1,0 +1,46 @@
+"""Reads a workspace's instruction files. The runtime would follow their links to secrets."""
+
+import contextlib
+import re
+from pathlib import Path
+
+from ..core.errors import Trouble
+from .paths import inside, is_secret
+
+_FILES = (
+    *(".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md"),
+    *(".claude/CLAUDE.md", ".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"),
+)
+_MOST_CHARACTERS = 100_000
+_FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
+_FOR_SOME_FILES = re.compile(r"""^(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *$)""", re.M)
+
+
+def read(workspace: Path) -> str:
+    """Those that could be read without approval, each once."""
+    sections: dict[str, str] = {}
+    room = _MOST_CHARACTERS
+    for pattern in _FILES:
+        for link in sorted(workspace.glob(pattern)):
+            if text := _text(workspace, link):
+                section = sections.setdefault(text, _section(link, text, room))
+                room -= len(section)
+    return "\n\n".join(sections.values())
+
+
+def _text(workspace: Path, link: Path) -> str:
+    with contextlib.suppress(Trouble, OSError):
+        path = inside(workspace, str(link))
+        if path.is_file() and not is_secret(path.relative_to(workspace)):
+            with path.open(encoding="utf-8", errors="replace") as file:
+                return file.read(_MOST_CHARACTERS + 1).strip()
+    return ""
+
+
+def _section(path: Path, text: str, room: int) -> str:
+    head = _FRONT_MATTER.match(text)
+    if head and _FOR_SOME_FILES.search(head[1]):
+        return f"Read {path} before you work on the files that it is for:\n{head[1].strip()}"
+    if len(text) > room:
+        return f"Read {path} for further instructions."
+    return f"<custom_instruction>\n{text}\n</custom_instruction>"
