@@ -21,11 +21,20 @@ def read(workspace: Path) -> str:
     sections: dict[str, str] = {}
     room = _MOST_CHARACTERS
     for pattern in _FILES:
-        for link in sorted(workspace.glob(pattern)):
+        for link in _matching(workspace, pattern):
             if text := _text(workspace, link):
                 section = sections.setdefault(text, _section(link, text, room))
                 room -= len(section)
     return "\n\n".join(sections.values())
+
+
+def _matching(workspace: Path, pattern: str) -> list[Path]:
+    try:
+        # A link to another directory could lead a search through the whole disk.
+        inside(workspace, pattern.partition("*")[0])
+        return sorted(path for path in workspace.glob(pattern) if str(path).isprintable())
+    except (Trouble, OSError, RecursionError):
+        return []
 
 
 def _text(workspace: Path, link: Path) -> str:
