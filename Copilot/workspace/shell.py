@@ -24,7 +24,8 @@ _OPENINGS = re.compile(r'\A(?:\. "\$TMPDIR"/\w+/\d+; exit\n)+')
 _MOST_THREADS = 4096
 
 # The runtime keeps all output in memory, many times over. So it gets the start as it comes, and
-# then the end. The relay is there to be cut off when a background process keeps the pipe open.
+# which head would hold back, and then the end. The relay is there to be cut off when a background
+# process keeps the pipe open.
 _RUNNER = f"""\
 own=${_TASK_MARK}
 export HOME=$own/home TMPDIR=$own/tmp PYTHONUNBUFFERED=1
@@ -38,7 +39,7 @@ export HOME=$own/home TMPDIR=$own/tmp PYTHONUNBUFFERED=1
     kill $relay
     exit $status
 }} 2>/dev/null | {{
-    dd bs=256 count=8000 2>/dev/null
+    dd bs=32 count=8000 2>/dev/null
     end=$(tail -c 10001 | tr '\\0' ' '; echo .)
     LC_ALL=C
     if ((${{#end}} > 10001)); then printf '\\n[More output is left out here.]\\n'; fi

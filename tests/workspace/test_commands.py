@@ -41,7 +41,7 @@ def test_a_model_that_copies_its_history_runs_only_the_command(task):
 
 def test_long_output_keeps_its_start_its_end_and_the_status(task):
     done = task.run("echo first; yes | head -c 20000000; echo last; exit 7")
-    assert len(done.stdout) < 2_100_000
+    assert len(done.stdout) < 270_000
     assert done.stdout.startswith("first\n")
     assert done.stdout.endswith("y\nlast\n")
     assert "left out" in done.stdout
