@@ -38,6 +38,20 @@ _PRESETS = {
 
 NAMES = ("auto", "github", *_PRESETS)
 
+_HOSTS = {
+    "openai": r"(\w+\.)?api\.openai\.com",
+    "anthropic": r"api\.anthropic\.com",
+    "azure": r".+\.(openai|services\.ai|cognitiveservices)\.azure\.(com|us|cn)",
+    "bedrock": r"bedrock-.+\.(amazonaws\.com|api\.aws)",
+    "google": r"generativelanguage\.googleapis\.com",
+    "xai": r"([\w-]+\.)?api\.x\.ai",
+}
+# OpenAI's models that reason call tools only through Responses. Over that format the runtime
+# always asks for the reasoning, which the others refuse.
+_REASONS = re.compile(r"gpt-?[5-9]|\bo[1-9]\b|codex")
+_DOES_NOT_REASON = re.compile(r"gpt-?[34]|chatgpt|gpt-5-chat|-search")
+_BEDROCK_NAME = re.compile(r"\b(?:anthropic|openai)\.((?:claude|gpt-\d).*?)(?:-v\d+(?::\d+)?)?$")
+
 
 @dataclass(frozen=True)
 class ProviderSettings:
@@ -66,6 +80,52 @@ def resolve(settings: ProviderSettings, environ: Mapping[str, str]) -> Provider 
         config["max_prompt_tokens"] = settings.context_tokens
     host = parse_url(config["base_url"], _("baseUrl in %s") % name).host
     return Provider(name, host, model, _secrets(config), json.dumps(config, sort_keys=True))
+
+
+def config_for(provider: Provider, model: str) -> dict[str, Any]:
+    """The SDK's ProviderConfig, in the wire format that `model` needs unless one was chosen."""
+    config, name, owner = provider.config(), model.lower(), vendor(provider)
+    if "model_id" not in config and (plain := _BEDROCK_NAME.search(model)):
+        # The runtime knows how a model thinks only by its maker's name for it.
+        config |= {"model_id": plain[1], "wire_model": model}
+    if config["type"] == "anthropic" or "wire_api" in config:
+        return config
+    root = re.sub(r"(/openai)?(/v1)?/?$", "", config["base_url"], count=1)
+    if owner in ("azure", "bedrock") and "claude" in name:
+        config.pop("azure", None)
+        return config | {"type": "anthropic", "base_url": f"{root}/anthropic"}
+    # An Azure deployment may have any name, but an unknown model at OpenAI is a new one.
+    reasons = owner == "openai" or (owner in ("azure", "bedrock") and _REASONS.search(name))
+    if not reasons or _DOES_NOT_REASON.search(name):
+        return config | {"wire_api": "completions"}
+    if owner == "bedrock":
+        config["base_url"] = f"{root}/openai/v1"
+    # Azure's older versions have no Responses, and its route without a version has.
+    if config.get("azure", {}).get("api_version", "") < "2025-03":
+        config.pop("azure", None)
+    return config | {"wire_api": "responses"}
+
+
+def vendor(provider: Provider) -> str:
+    """The preset of the hosted service that answers, or "" for a gateway or a local server."""
+    if provider.name == "bedrock":
+        return "bedrock"
+    return "azure" if provider.config()["type"] == "azure" else _vendor_at(provider.host)
+
+
+def hint(name: str, base_url: str, *, has_key: bool) -> str:
+    """What to say if GitHub turns out to have no credentials, while another provider is half set.
+
+    It is no error by itself: the key may be left over, or meant for one channel's provider.
+    """
+    if name != "auto" or not (has_key or base_url.strip()):
+        return ""
+    if host := destination("custom", base_url):
+        meant = _vendor_at(host) or ("ollama" if host.endswith(":11434") else "custom")
+        line = _("I have a provider's URL, but %s is auto. The owner can set it to %s.")
+        return line % (_SETTING, meant)
+    line = _("I have a provider's key, but %s is auto. The owner can set it to one of: %s.")
+    return line % (_SETTING, ", ".join(_PRESETS))
 
 
 def check_url(text: str) -> None:
@@ -102,6 +162,11 @@ def github_token(setting: str, environ: Mapping[str, str]) -> tuple[str, str]:
     return "", ""
 
 
+def _vendor_at(host: str) -> str:
+    name = host.rpartition(":")[0]
+    return next((preset for preset, hosts in _HOSTS.items() if re.fullmatch(hosts, name)), "")
+
+
 def _credential(text: str, source: str) -> str:
     credential = unwrap(text).removeprefix("Bearer ")
     if not re.fullmatch(r"[!-~]*", credential):
@@ -135,9 +200,9 @@ def _from_settings(settings: ProviderSettings) -> tuple[dict[str, Any], str]:
     if preset.type == "anthropic" or url.endpoint == "messages" or root.endswith("/anthropic"):
         return config | {"type": "anthropic", "base_url": url.origin + root}, ""
 
-    # OpenAI's newer models call tools only through Responses, which few gateways offer.
-    usual = "responses" if url.host == "api.openai.com:443" else "completions"
-    config |= {"type": preset.type, "wire_api": settings.wire_api or url.endpoint or usual}
+    config["type"] = preset.type
+    if chosen := settings.wire_api or url.endpoint:
+        config["wire_api"] = chosen
     if preset.type == "openai":
         return config | {"base_url": url.origin + _openai_path(name, url)}, ""
 

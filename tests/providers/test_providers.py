@@ -8,8 +8,10 @@ from limnoria_copilot.providers.presets import (
     VARIABLE,
     ProviderSettings,
     check_url,
+    config_for,
     destination,
     github_token,
+    hint,
     resolve,
 )
 
@@ -74,7 +76,7 @@ def test_urls_are_taken_as_pasted(name, pasted, base_url, wire):
     expected = {"type": "azure" if name == "azure" else "openai", "wire_api": wire or "completions"}
     if wire == "anthropic":
         expected = {"type": "anthropic"}
-    assert resolved.config() == expected | {"base_url": base_url, "api_key": KEY}
+    assert config_for(resolved, "m") == expected | {"base_url": base_url, "api_key": KEY}
     assert resolved.host == destination(name, pasted)
 
 
@@ -85,8 +87,75 @@ def test_an_azure_deployment_url_gives_the_version_and_the_model():
     assert provider("azure", url, api_version="v").config()["azure"] == {"api_version": "v"}
 
 
+@pytest.mark.parametrize(
+    ("name", "url", "models", "wire"),
+    [
+        ("openai", "", "gpt-5.4 gpt-6 o3 codex-mini-latest unheard-of", "responses"),
+        ("openai", "", "gpt-4.1 gpt-4o-mini ft:gpt-4.1:me::x gpt-5-chat-latest", "completions"),
+        ("openai", "", "gpt-3.5-turbo chatgpt-4o-latest gpt-5-search-api", "completions"),
+        ("custom", "eu.api.openai.com", "gpt-5", "responses"),
+        ("openai", "api.openai.com/v1/responses", "gpt-4.1", "responses"),
+        ("openai", "gateway.example", "gpt-5 claude-opus-4-7", "completions"),
+        ("azure", AZURE, "gpt-5.4 GPT-6 gpt5 prod-gpt-5-mini o4-mini", "responses"),
+        ("azure", AZURE, "gpt-4.1 gpt-35-turbo gpt-5-chat gpt-oss-120b demo1 prod", "completions"),
+        ("azure", f"{AZURE}/openai/v1/chat/completions", "gpt-5 claude-opus-4-7", "completions"),
+        ("custom", f"{AZURE}/openai/v1", "gpt-5", "responses"),
+        ("azure", AZURE, "claude-opus-4-7", "anthropic"),
+        ("bedrock", "", "anthropic.claude-opus-4-7", "anthropic"),
+        ("bedrock", "", "openai.gpt-5.5", "responses"),
+        ("bedrock", "", "openai.gpt-oss-120b qwen.qwen3-32b", "completions"),
+        ("ollama", "", "gpt-5-distilled claude-like", "completions"),
+    ],
+)
+def test_the_wire_format_follows_the_model(name, url, models, wire):
+    for model in models.split():
+        config = config_for(provider(name, url), model)
+        assert config.get("wire_api", config["type"]) == wire, model
+        for chosen in provider_json.WIRE_APIS:
+            assert config_for(provider(name, url, wire_api=chosen), model)["wire_api"] == chosen
+
+
+@pytest.mark.parametrize("url", [BEDROCK, f"{BEDROCK}/anthropic"])
+@pytest.mark.parametrize(
+    ("model", "known_as"),
+    [
+        ("us.anthropic.claude-opus-4-7", "claude-opus-4-7"),
+        ("anthropic.claude-opus-4-6-v1", "claude-opus-4-6"),
+        ("global.anthropic.claude-haiku-4-5-20251001-v1:0", "claude-haiku-4-5-20251001"),
+    ],
+)
+def test_bedrocks_claude_is_known_by_anthropics_name(url, model, known_as):
+    config = config_for(provider("bedrock", url), model)
+    assert (config["model_id"], config["wire_model"]) == (known_as, model)
+    assert config["base_url"] == f"{BEDROCK}/anthropic"
+
+
+def test_the_variable_gets_a_wire_format_only_if_it_names_none():
+    azure = {"type": "azure", "baseUrl": AZURE}
+    assert config_for(from_variable(azure), "gpt-5")["wire_api"] == "responses"
+    chosen = from_variable(azure | {"wireApi": "completions"})
+    assert config_for(chosen, "gpt-5") == chosen.config()
+
+
+@pytest.mark.parametrize(
+    ("url", "has_key", "advice"),
+    [
+        ("api.openai.com/v1", True, "to openai."),
+        (AZURE, True, "to azure."),
+        (BEDROCK, True, "to bedrock."),
+        ("localhost:11434", False, "to ollama."),
+        ("https://gateway.example", True, "to custom."),
+        ("", True, "to one of: openai, anthropic,"),
+    ],
+)
+def test_a_half_set_provider_has_its_missing_setting_named(url, has_key, advice):
+    said = hint("auto", url, has_key=has_key)
+    assert f"plugins.Copilot.provider is auto. The owner can set it {advice}" in said
+    assert hint("github", url, has_key=has_key) == hint("auto", "", has_key=False) == ""
+
+
 def test_settings_override_the_preset():
-    config = provider("openai", wire_api="completions", context_tokens=8000).config()
+    config = config_for(provider("openai", wire_api="completions", context_tokens=8000), "gpt-5")
     assert (config["wire_api"], config["max_prompt_tokens"]) == ("completions", 8000)
 
 
