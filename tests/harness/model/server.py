@@ -1,23 +1,32 @@
 """The model's script, and its record of requests."""
 
 import contextlib
+import json
 import socket
 import threading
 import weakref
 from collections import deque
 from http.server import ThreadingHTTPServer
+from urllib.parse import urlsplit
 
 from ..waiting import TIMEOUT, wait_for
 from .handler import Handler
+from .replies import Fail
 
 
 class Model:
     """A request gets its reply from the newest route that matches, else from the script, else
-    from `default`. Any reply may be a function from the Request to a reply."""
+    from `default`. Any reply may be a function from the Request to a reply.
+
+    `pages` maps a path such as "/props" to its JSON, a Fail, or a function from the posted JSON to
+    either. `visits` has the path of every request, for whatever it was.
+    """
 
     def __init__(self, default="OK."):
         self.default = default
         self.names = ["scripted"]  # for GET /models
+        self.pages = {}
+        self.visits = []
         self.requests = []
         self._script = deque()
         self._routes = []
@@ -74,13 +83,31 @@ class Model:
         return self._script.popleft() if self._script else self.default
 
 
+class _Pages(Handler):
+    def do_GET(self):
+        self._serve(super().do_GET)
+
+    def do_POST(self):
+        self._serve(super().do_POST)
+
+    def _serve(self, otherwise):
+        model, path = self.server.model, urlsplit(self.path).path
+        model.visits.append(path)
+        if path not in model.pages:
+            return otherwise()
+        posted = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
+        page = model.pages[path]
+        page = page(posted) if callable(page) else page
+        return self._fail(page) if isinstance(page, Fail) else self._send(200, page)
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(self, model):
         self.model = model
         self._clients = weakref.WeakSet()
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(("127.0.0.1", 0), _Pages)
 
     def process_request(self, request, client_address):
         self._clients.add(request)
