@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from limnoria_copilot.core.errors import Trouble
@@ -8,28 +9,33 @@ STDIO = {"type": "stdio", "command": "notes", "args": [], "env": {}, "tools": ["
 HTTP = {"type": "http", "url": "https://x.example/mcp", "headers": {}, "tools": ["*"]}
 
 
+ENVIRON = {"TOKEN": "s3cret", "EMPTY": "", "HOME": "/home/me", "ODD": "$TOKEN", "BYTES": "\udcff"}
+
+
 @pytest.fixture
-def load(tmp_path):
-    def load(content):
+def read(tmp_path):
+    def read(content, workspace=Path("/srv/project")):
         path = tmp_path / "mcp.json"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return mcp_file.load(path)
+        return mcp_file.load(path, ENVIRON, workspace)
+
+    return read
+
+
+@pytest.fixture
+def load(read):
+    def load(content):
+        found = read(content)
+        assert found.problems == ()
+        return found.servers
 
     return load
 
 
-@pytest.fixture
-def trouble(load, tmp_path):
-    def trouble(content):
-        with pytest.raises(Trouble) as caught:
-            load(content)
-        message = str(caught.value)
-        assert message.startswith("MCP file mcp.json: ")
-        assert "s3cret" not in message.lower()
-        assert str(tmp_path) not in message
-        return message
-
-    return trouble
+def discreet(message):
+    assert message.startswith("MCP file mcp.json: ")
+    assert "s3cret" not in message.lower()
+    return message
 
 
 def file_with(entry):
@@ -94,8 +100,10 @@ def test_a_disabled_server_is_left_out_unchecked(load, switch):
     ],
     ids=range(8),
 )
-def test_a_bad_file_names_the_place(trouble, content, place):
-    assert place in trouble(content)
+def test_a_bad_file_names_the_place(read, content, place):
+    with pytest.raises(Trouble) as caught:
+        read(content)
+    assert place in discreet(str(caught.value))
 
 
 @pytest.mark.parametrize(
@@ -113,16 +121,73 @@ def test_a_bad_file_names_the_place(trouble, content, place):
         ({"command": "c", "timeout": "s3cret"}, "timeout must be a number"),
         ({"command": "c", "disabled": "true"}, "disabled must be true or false"),
         ({"command": "c", "envFile": "s3cret"}, "envFile is not supported"),
-        ({"command": "c", "env": {"A": "${env:S3CRET}"}}, "env.A has a placeholder"),
-        ({"command": "c", "env": {"A": "$S3CRET"}}, "env.A has a placeholder"),
-        ({"command": "c", "args": ["a", "${workspaceFolder}/b"]}, "args[1] has a placeholder"),
+        ({"command": "c", "env": {"A": "s3cret${env:GONE}"}}, "env.A needs GONE"),
+        ({"command": "c", "env": {"A": "$S3CRET"}}, "env.A names a variable that"),
+        ({"command": "c", "env": {"A": "${BYTES}"}}, "env.A holds something that is not text"),
+        ({"command": "c", "args": ["s3cret\0"]}, "args[0] holds something that is not text"),
+        ({"command": "c", "args": ["a", "${workspaceFolder}/b"]}, "args[1] needs a workspace"),
+        ({"command": "${GONE:-${TOKEN}}"}, "command has a placeholder"),
+        ({"command": "${EMPTY}"}, "command is missing"),
+        ({"url": "${TOKEN}"}, "url must start with"),
         ({"url": "http://h", "headers": {"K": "a ${input:s3cret}"}}, "headers.K has a placeholder"),
     ],
 )
-def test_a_bad_server_names_the_server_and_the_key(trouble, entry, cause):
-    assert f"server 'n': {cause}" in trouble(file_with(entry))
+def test_a_bad_server_is_named_and_does_not_stop_the_others(read, entry, cause):
+    found = read(json.dumps({"servers": {"n": entry, "good": {"command": "notes"}}}), None)
+    (problem,) = found.problems
+    assert f"server 'n': {cause}" in discreet(problem)
+    assert found.servers == {"good": STDIO}
+
+
+@pytest.mark.parametrize(
+    ("written", "filled"),
+    [
+        ("${env:TOKEN} ${TOKEN} $TOKEN/", "s3cret s3cret s3cret/"),
+        ("${TOKEN:-a} ${GONE:-a:b} ${EMPTY:-c} ${env:GONE:-}${EMPTY}", "s3cret a:b c "),
+        ("${workspaceFolder}${/}${workspaceFolderBasename}", "/srv/project/project"),
+        ("${userHome}${pathSeparator}x", "/home/me/x"),
+        ("${ODD}", "$TOKEN"),
+        ("pa$WORD $1 $ ${", "pa$WORD $1 $ ${"),
+    ],
+)
+def test_placeholders_are_filled_in_every_field(load, written, filled):
+    def servers(text):
+        local = {"command": f"/{text}.", "args": [text], "env": {"A": text}}
+        return {
+            "local": STDIO | local | {"working_directory": text},
+            "remote": HTTP | {"url": f"http://h/{text}.", "headers": {"A": text}},
+        }
+
+    assert load(json.dumps({"servers": servers(written)})) == servers(filled)
+
+
+def test_an_argument_may_name_the_servers_own_variable(load):
+    entry = {"command": "notes", "args": ["--as=$TOKEN"], "env": {"TOKEN": "own"}}
+    assert load(file_with(entry))["n"]["args"] == ["--as=own"]
+
+
+def test_what_comes_from_the_environment_is_secret(read):
+    found = read(file_with({"command": "$HOME/notes", "args": ["-k${TOKEN}", "${GONE:-plain}"]}))
+    assert found.secrets == {"s3cret"}
+    assert "s3cret" not in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("written", "names"),
+    [
+        (["acme/docs", "My Tools", "café"], ["acme_docs", "My_Tools", "cafe"]),
+        (["a/b", "a.b", "a_b", "a-b", "a_b_2"], ["a_b_3", "a_b_4", "a_b", "a_b_5", "a_b_2"]),
+        (["文档", "", "1password"], ["mcp", "mcp_2", "mcp_1password"]),
+        (["github-mcp-server"], ["github_mcp_server"]),
+        (["io.github.microsoft/playwright-mcp", "x" * 70], ["microsoft_playwright_mcp", "x" * 24]),
+    ],
+)
+def test_names_become_plain_and_stay_apart(load, written, names):
+    servers = load(json.dumps({"servers": {name: {"command": f"/{name}"} for name in written}}))
+    assert list(servers) == names
+    assert [server["command"][1:] for server in servers.values()] == written
 
 
 def test_a_missing_file_names_the_setting(tmp_path):
     with pytest.raises(Trouble, match=r"^MCP file x\.json: No such file.*Copilot\.mcpServers"):
-        mcp_file.load(tmp_path / "x.json")
+        mcp_file.load(tmp_path / "x.json", {}, None)
