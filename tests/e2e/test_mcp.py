@@ -9,7 +9,8 @@ from pathlib import Path
 import harness
 import pytest
 from harness import Call, free_port, wait_for
-from harness.talk import ask, configure, idle
+from harness.talk import ask, configure, files_holding, idle, texts
+from harness.tiny_mcp_server import tiny
 
 SERVER = Path(harness.__file__).with_name("mcp_server.py")
 COMMAND = [sys.executable, "-I", str(SERVER)]
@@ -20,6 +21,12 @@ def mcp_file(tmp_path):
     path = tmp_path / "mcp.json"
     server = {"command": COMMAND[0], "args": COMMAND[1:], "env": {"OWN": "setting"}}
     path.write_text(json.dumps({"mcpServers": {"local": server}}))
+    return path
+
+
+def written(directory, servers):
+    path = directory / "mcp.json"
+    path.write_text(json.dumps({"mcpServers": servers}))
     return path
 
 
@@ -100,13 +107,7 @@ def test_a_bad_or_misplaced_file_is_named(start_bot, mcp_file, project, model):
 
 def test_clearing_and_unloading_leave_no_server_running(start_bot, tmp_path, model):
     # The official server takes a second to start, and these would be twenty of them.
-    path = tmp_path / "mcp.json"
-    path.write_text(
-        json.dumps(
-            {"mcpServers": {"local": {"command": sys.executable, "args": ["-I", "-c", TINY]}}}
-        )
-    )
-    bot = start_bot({"mcpServers": path})
+    bot = start_bot({"mcpServers": written(tmp_path, {"local": tiny()})})
     owner = bot.person("owner")
     for _round in range(20):
         ask(owner, model, "hi")
@@ -121,31 +122,52 @@ def test_clearing_and_unloading_leave_no_server_running(start_bot, tmp_path, mod
     wait_for(lambda: not any(map(harness.alive, children)))
 
 
-TINY = """
-import json, sys
-for line in sys.stdin:
-    call = json.loads(line)
-    if "id" in call:
-        about = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}}
-        about["serverInfo"] = {"name": "tiny", "version": "1"}
-        results = {"initialize": about, "tools/list": {"tools": []}}
-        unknown = {"error": {"code": -32601, "message": "unknown"}}
-        reply = {"result": results[call["method"]]} if call["method"] in results else unknown
-        print(json.dumps({"jsonrpc": "2.0", "id": call["id"], **reply}), flush=True)
-"""
-
-
-def test_a_server_that_fails_or_hangs_is_reported(start_bot, tmp_path, model):
-    path = tmp_path / "mcp.json"
-    path.write_text(json.dumps({"mcpServers": {"broken": {"command": "false"}}}))
+def test_servers_work_under_any_name(start_bot, tmp_path, model):
+    names = {"acme/docs": "acme_docs", "My Tools": "My_Tools", "acme.docs": "acme_docs_2"}
+    path = written(tmp_path, {name: tiny(name) for name in names})
     owner = start_bot({"mcpServers": path}).person("owner")
+    for name, plain in names.items():
+        assert json.loads(call_and_approve(owner, model, f"{plain}-show"))["args"] == [name]
+        idle(owner)
+
+
+def test_placeholders_are_filled_once_and_kept_secret(start_bot, tmp_path, project, model):
+    token = "hunter2-$HOME-${PATH}"
+    servers = {
+        "good": tiny("${workspaceFolder}", KEY="${env:TOKEN}"),
+        "unfilled": tiny(KEY="${GONE}"),
+        "failing": {"command": "/no/such/${TOKEN}"},
+    }
+    settings = {"mcpServers": written(tmp_path, servers), "workspace": project}
+    bot = start_bot(settings, env={"TOKEN": token})
+    owner = bot.person("owner")
+    ask(owner, model, "hi")
+    bot.wait_log("MCP server failing did not connect")
+    owner.say("bot", "copilot doctor #chan")
+    owner.expect("FIX MCP: .*'unfilled': env.KEY needs GONE.*Not connected: failing")
+    assert files_holding(bot.directory, "hunter2") == []
+    shown = json.loads(call_and_approve(owner, model, "good-show"))
+    assert (shown["args"], shown["env"]["KEY"]) == ([str(project)], token)
+    assert "TOKEN" not in shown["env"]
+    assert sum(text.count("needs GONE") for text in texts(owner) if "FIX" not in text) == 1
+
+
+def test_a_server_that_hangs_is_named_once_and_joins_when_it_is_up(start_bot, tmp_path, model):
+    gate = tmp_path / "gate"
+    servers = {"hung": tiny(WAIT_FOR=gate), "broken": {"command": "false"}, "good": tiny()}
+    bot = start_bot({"mcpServers": written(tmp_path, servers)})
+    owner = bot.person("owner")
     owner.say("#chan", "bot: hi")
-    owner.expect("did not connect: broken")
+    owner.expect("without these MCP servers until they connect: hung, broken", timeout=30)
     owner.expect("OK")
-    owner.say("#chan", "bot: hi")
-    owner.expect("did not connect: broken")
-    owner.expect("OK")
-    configure(owner, "limits.silence", 1)
-    path.write_text(json.dumps({"mcpServers": {"hung": {"command": "sleep", "args": ["500"]}}}))
-    owner.say("#chan", "bot: hi")
-    owner.expect("could not get started in 1 seconds")
+    owner.say("#chan", "@copilot clear")
+    owner.expect("erased")
+    tools = ask(owner, model, "remember pineapple").tool_names
+    assert [name for name in tools if "-" in name] == ["good-show"]
+    assert bot.log().count("MCP server hung did not connect") == 1
+    gate.touch()
+    bot.wait_log("MCP server hung is up")
+    request = ask(owner, model, "what fruit?")
+    assert "hung-show" in request.tool_names
+    assert "pineapple" in request.text
+    assert sum("MCP servers" in text for text in texts(owner)) == 1
