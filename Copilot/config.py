@@ -163,6 +163,9 @@ _add("permissions.web", Rule("ask", _(
 _add("sandbox", Boolean(True, _(
     """Whether the shell is confined to the workspace, without network. If it cannot be, it is
     refused.""")))
+_add("sandbox.readPaths", kinds.ReadPaths([], _(
+    """Further paths that commands may read: absolute ones outside the workspace, and secret files
+    or directories in it, such as .env.test."""), private=True))
 _add("mcpServers", checked(kinds.check_mcp_file, on_disk=True)("", _(
     """The path of a JSON file of MCP servers, as for Copilot CLI, VS Code or Claude."""),
     private=True))

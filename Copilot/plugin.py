@@ -11,7 +11,7 @@ from supybot import callbacks, ircdb, schedule, world
 from supybot.i18n import internationalizeDocstring
 
 from .commands.approvers import Approvers
-from .commands.consent import Consent
+from .commands.consent import Privacy
 from .commands.everyone import Everyone
 from .commands.ops import Ops
 from .commands.owner import Owner
@@ -19,7 +19,7 @@ from .commands.reports import Reports
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
 from .irc.names import fold, userhost
 from .output.mutes import REFUSALS
-from .wiring import Parts
+from .wiring import Wiring
 
 # Settings change without a command when bot.conf is read again.
 _REVIEW_SECONDS = 60
@@ -32,18 +32,18 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Consent, Ops, Approvers, Reports, Owner):
+    class copilot(Everyone, Privacy, Ops, Approvers, Reports, Owner):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:
         super().__init__(irc)
-        self._parts = parts = Parts(self)
-        parts.review()
+        self._wiring = wiring = Wiring(self)
+        wiring.review()
         self._review = f"Copilot {id(self)}"
-        schedule.addPeriodicEvent(parts.review, _REVIEW_SECONDS, self._review, now=False)
+        schedule.addPeriodicEvent(wiring.review, _REVIEW_SECONDS, self._review, now=False)
         callbacks.Commands.pre_command_callbacks.append(self._before_command)
         # Limnoria does not call die() on SIGTERM.
-        self._at_exit = partial(parts.close, connected=False)
+        self._at_exit = partial(wiring.close, connected=False)
         atexit.register(self._at_exit)
         _live.append(self)
 
@@ -54,116 +54,116 @@ class Copilot(callbacks.Plugin):
         atexit.unregister(self._at_exit)
         callbacks.Commands.pre_command_callbacks.remove(self._before_command)
         schedule.removeEvent(self._review)
-        self._parts.identities.review()
-        self._parts.close(connected=not world.dying)
+        self._wiring.identities.review()
+        self._wiring.close(connected=not world.dying)
         super().die()
 
     def _before_command(
         self, plugin: Any, _words: object, irc: Any, msg: Any, *rest: object, **options: object
     ) -> bool:
-        parts = self._parts
+        wiring = self._wiring
         if plugin.name() in ("Config", "User"):
             # Before it too, since several commands can run in one turn of the main loop.
             if world.isMainThread():
-                parts.identities.review()
-            parts.main.call(parts.identities.review)
+                wiring.identities.review()
+            wiring.main.call(wiring.identities.review)
         if plugin.name() == "Config":
-            parts.main.call(self._after_config, irc, msg)
+            wiring.main.call(self._after_config, irc, msg)
         return False
 
     def _after_config(self, irc: Any, msg: Any) -> None:
-        self._parts.review()
+        self._wiring.review()
         about_approvers = "copilot.approvers" in msg.args[-1].lower()
         if (
             about_approvers
             and ircdb.checkCapability(msg.prefix, "owner")
-            and (problem := self._parts.identities.approvers.problem())
+            and (problem := self._wiring.identities.approvers.problem())
         ):
             callbacks.ReplyIrcProxy(irc.getRealIrc(), msg).reply(problem, private=True)
 
     def inFilter(self, irc: Any, msg: Any) -> Any:
         if msg.command == "PRIVMSG":
-            self._parts.listener.claim(irc, msg)
+            self._wiring.listener.claim(irc, msg)
         elif msg.command == "BATCH":
-            self._parts.listener.claim_batch(irc, msg)
+            self._wiring.listener.claim_batch(irc, msg)
         return msg
 
     def __call__(self, irc: Any, msg: Any) -> None:
         # The base class looks up ignores for every line, which would be most of the plugin's cost
         # in a busy channel. They are looked up when a line is about to be used.
         if msg.command == "PRIVMSG":
-            self._parts.listener.hear(irc, msg)
+            self._wiring.listener.hear(irc, msg)
         elif msg.command in REFUSALS:
-            self._parts.mutes.refused(irc, msg)
+            self._wiring.mutes.refused(irc, msg)
         elif handler := self.dispatchCommand(msg.command, msg.args):
             handler(irc, msg)
 
     def doBatch(self, irc: Any, msg: Any) -> None:
-        self._parts.listener.hear_batch(irc, msg)
+        self._wiring.listener.hear_batch(irc, msg)
 
     def do001(self, irc: Any, msg: Any) -> None:
-        self._parts.listener.arrive(irc, msg)
+        self._wiring.listener.arrive(irc, msg)
 
     def do376(self, irc: Any, msg: Any) -> None:
-        self._parts.main.call(self._parts.review)
+        self._wiring.main.call(self._wiring.review)
 
     do422 = do376
 
     def doJoin(self, irc: Any, msg: Any) -> None:
         if msg.nick == irc.nick:
-            self._parts.listener.arrive(irc, msg)
+            self._wiring.listener.arrive(irc, msg)
             for channel in msg.args[0].split(","):
-                self._parts.switch.review_channel(irc, channel)
+                self._wiring.switch.review_channel(irc, channel)
         else:
-            self._parts.tracker.join(irc, msg)
+            self._wiring.tracker.join(irc, msg)
 
     def doPart(self, irc: Any, msg: Any) -> None:
         if msg.nick == irc.nick:
             for channel in msg.args[0].split(","):
-                self._parts.switch.switch_off(irc, channel)
+                self._wiring.switch.switch_off(irc, channel)
 
     def doKick(self, irc: Any, msg: Any) -> None:
         if fold(irc, irc.nick) in fold(irc, msg.args[1]).split(","):
-            self._parts.switch.switch_off(irc, msg.args[0])
+            self._wiring.switch.switch_off(irc, msg.args[0])
 
     def doNick(self, irc: Any, msg: Any) -> None:
-        self._parts.tracker.move(irc, msg, f"{msg.args[0]}!{userhost(msg.prefix)}")
+        self._wiring.tracker.move(irc, msg, f"{msg.args[0]}!{userhost(msg.prefix)}")
         if msg.args[0] == irc.nick:
-            self._parts.review()
+            self._wiring.review()
 
     def doQuit(self, irc: Any, msg: Any) -> None:
-        self._parts.tracker.quit(irc, msg)
+        self._wiring.tracker.quit(irc, msg)
 
     def doChghost(self, irc: Any, msg: Any) -> None:
-        self._parts.tracker.move(irc, msg, f"{msg.nick}!{msg.args[0]}@{msg.args[1]}")
+        self._wiring.tracker.move(irc, msg, f"{msg.nick}!{msg.args[0]}@{msg.args[1]}")
 
     def doAccount(self, irc: Any, msg: Any) -> None:
-        self._parts.tracker.login(irc, msg)
+        self._wiring.tracker.login(irc, msg)
 
     def doPong(self, irc: Any, msg: Any) -> None:
-        self._parts.outbox.pong(irc.network, msg.args[-1])
+        self._wiring.outbox.pong(irc.network, msg.args[-1])
 
     def do401(self, irc: Any, msg: Any) -> None:
-        self._parts.outbox.bounced(irc.network, msg.args[1])
+        self._wiring.outbox.bounced(irc.network, msg.args[1])
 
     def doMode(self, irc: Any, msg: Any) -> None:
-        self._parts.quiets.hear(irc, msg)
-        self._parts.mutes.review(irc, msg.args[0])
-        self._parts.switch.review_modes(irc, msg.args[0])
+        self._wiring.quiets.hear(irc, msg)
+        self._wiring.mutes.review(irc, msg.args[0])
+        self._wiring.switch.review_modes(irc, msg.args[0])
 
     def do324(self, irc: Any, msg: Any) -> None:
-        self._parts.switch.review_modes(irc, msg.args[1])
+        self._wiring.switch.review_modes(irc, msg.args[1])
 
     def do728(self, irc: Any, msg: Any) -> None:
-        self._parts.quiets.hear(irc, msg)
+        self._wiring.quiets.hear(irc, msg)
 
     do729 = do728
 
     def do352(self, irc: Any, msg: Any) -> None:
-        self._parts.roster.who_reply(irc, msg.args[5], *msg.args[2:4])
+        self._wiring.roster.who_reply(irc, msg.args[5], *msg.args[2:4])
 
     def do315(self, irc: Any, msg: Any) -> None:
-        self._parts.roster.who_end(irc, msg.args[1])
+        self._wiring.roster.who_end(irc, msg.args[1])
 
 
 Class = Copilot
@@ -174,13 +174,13 @@ _live: list[Copilot] = []
 def reload() -> None:
     """Owner calls this first on a reload. Limnoria would otherwise keep the old modules."""
     for plugin in _live:
-        plugin._parts.runner.stop_importing()
+        plugin._wiring.runner.stop_importing()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
     for plugin in _live:
-        plugin._parts.reloading = True
+        plugin._wiring.reloading = True
         # If the new code does not compile, Limnoria drops this instance without calling die().
-        plugin._parts.main.call(_die_if_dropped, plugin)
+        plugin._wiring.main.call(_die_if_dropped, plugin)
 
 
 def _die_if_dropped(plugin: Copilot) -> None:

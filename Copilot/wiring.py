@@ -7,15 +7,19 @@ from supybot import world
 
 from .agent.runner import Runner
 from .alerts.notifier import Notifier
+from .core.clock import Clock
 from .core.log import Log
 from .core.request import ConversationId
 from .core.status import Board
 from .intake.backlog import Backlogs
 from .intake.botcommands import BotCommands
+from .intake.consent import Consent
+from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
 from .intake.recovery import report_unfinished
 from .intake.switch import Switch
+from .intake.tracker import Tracker
 from .intake.view import IrcView
 from .irc.mainthread import MainThread
 from .irc.quiets import Quiets
@@ -31,28 +35,36 @@ from .output.pager import Pager
 from .output.wire import Wire
 from .settings import values
 from .store.state import Store
+from .workspace.scratch import sweep
 
 if TYPE_CHECKING:
+    from .agent.agent import Agent
     from .pages.server import PageServer
 
 
-class Parts:
+class Wiring:
     def __init__(self, plugin: Any) -> None:
         self.log = log = Log(plugin.log)
         self.store = store = Store(values.data_directory(), log)
+        sweep(values.data_directory())
         self.board = Board()
         self.main = MainThread(log)
-        self.roster = Roster()
-        self.backlogs = Backlogs(store.optouts)
-        wire = Wire(self.roster)
+        self.roster = Roster(store.connections)
         self.quiets = Quiets()
+        self.identities = Identities(self.roster, store.users)
+        self.tracker = Tracker(self.identities, store.optouts)
+        consent = Consent(store.optouts, self.identities, self.tracker)
+        self.backlogs = Backlogs(consent)
+
+        wire = Wire(self.roster)
         self._links = Links(self.roster, wire)
         self.outbox = Outbox(self._links.get, self.main.wake_in, time.monotonic)
         self.pager = Pager(self.outbox, store.remainders)
         self._notifier = Notifier(plugin.log)
         alerter = Alerter(self.outbox, self._notifier)
-        output = IrcOutput(self.main, self.outbox, self.pager, alerter)
-        self.runner = Runner(output, log, lambda: agent_parts)
+        self._output = output = IrcOutput(self.main, self.outbox, self.pager, alerter)
+        self._directory = values.data_directory()
+        self.runner = Runner(output, log, self._new_agent)
         self.mutes = Mutes(
             self.outbox, self.pager, self.board, self.quiets, alerter, log, time.monotonic
         )
@@ -63,6 +75,7 @@ class Parts:
             store,
             self.board,
             self.roster,
+            self.identities,
             self.backlogs,
             output,
             self.runner,
@@ -77,18 +90,11 @@ class Parts:
             store.announcements,
             self.quiets,
         )
-        self.listener = Listener(self.intake, self.outbox, self.pager, wire)
-        agent_parts = {
-            "directory": values.data_directory(),
-            "store": store,
-            "board": self.board,
-            "view": IrcView(self.main, self.intake, self.quiets),
-            "commands": BotCommands(self.main, store.optouts),
-            "probe_webhook": self._notifier.probe,
-        }
+        self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent)
         plugin.copilot._connect(
             main=self.main,
             intake=self.intake,
+            roster=self.roster,
             backlogs=self.backlogs,
             switch=self.switch,
             runner=self.runner,
@@ -111,14 +117,27 @@ class Parts:
         self.reloading = False
         self._closed = False
 
+    def _new_agent(self, agent: "type[Agent]", clock: Clock) -> "Agent":
+        return agent(
+            directory=self._directory,
+            store=self.store,
+            board=self.board,
+            output=self._output,
+            view=IrcView(self.main, self.intake, self.quiets),
+            commands=BotCommands(self.main, self.store.optouts),
+            probe_webhook=self._notifier.probe,
+            clock=clock,
+            log=self.log,
+        )
+
     def _erase_from_memory(self, conversation: ConversationId) -> None:
         self.main.call(self.backlogs.erase, conversation)
         self.main.call(self.pager.erase, conversation)
 
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""
+        self.identities.review()
         self.switch.review()
-        self.store.prune()
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)

@@ -57,6 +57,7 @@ class Agent:
         self._listing = Listing(runtimes, store.models, clock, log)
         models = Models(store.models, board, clock, background)
         self._assembly = Assembly(
+            directory=directory,
             store=store,
             board=board,
             output=output,
@@ -213,5 +214,6 @@ class Agent:
             if now - used > IDLE_SECONDS:
                 del self._warm[thread]
                 thread.cool()
+        self._store.prune()
         self.background.start(self._sweeper.sweep())
         self.background.start(self._runtimes.retire_unused(IDLE_SECONDS))

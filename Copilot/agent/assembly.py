@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 
 from ..core.background import Background
 from ..core.clock import Clock
@@ -12,6 +13,7 @@ from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, ThreadId
 from ..core.status import Board
 from ..runtime.pool import Runtimes
+from ..store import connections
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from ..tools.toolbox import Toolbox
@@ -42,6 +44,7 @@ from .workbench import Workbench
 
 @dataclass(kw_only=True)
 class Assembly:
+    directory: Path
     store: Store
     board: Board
     output: Output
@@ -81,7 +84,10 @@ class Assembly:
 
     async def rehearse(self, request: Request) -> Ending:
         """Runs `request` as any other, but posts no answer and keeps no history."""
-        scratch = ConversationId(request.conversation.network, "", f"doctor:{uuid.uuid4()}")
+        # As of a connection that is gone, so that what a crash leaves of it expires.
+        scratch = ConversationId(
+            request.conversation.network, "", f"{connections.PREFIX}{uuid.uuid4()}"
+        )
         memory, sessions = self._memory(ThreadId(scratch))
         request = replace(request, settings=replace(request.settings, page_url=""))
         running = self._task(request, lambda: None, memory=memory, sessions=sessions, silent=True)
@@ -94,7 +100,7 @@ class Assembly:
 
     def _memory(self, thread: ThreadId) -> tuple[Memory, Sessions]:
         memory = Memory(thread, self.store.conversations, self.store.optouts)
-        draw = partial(blueprints.draw, commands=self.commands)
+        draw = partial(blueprints.draw, commands=self.commands, log=self.log)
         return memory, Sessions(memory, draw, self.runtimes, self.sweeper, self.output, self.log)
 
     def _attempts(self, request: Request) -> Attempts:
@@ -137,7 +143,7 @@ class Assembly:
             memory=memory,
             meter=meter,
             approvals=approvals,
-            workbench=Workbench(life, self._locks, say_once),
+            workbench=Workbench(life, self._locks, self.directory, say_once),
             audit=store.audit,
             has_named=steering.has_named,
             say_once=say_once,

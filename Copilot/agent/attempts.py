@@ -1,6 +1,6 @@
 """The ways in which one request can be put to a model, tried in turn until one works."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core.alert import Event
 from ..core.failures import OUTAGES, Cause, Failure
@@ -92,20 +92,33 @@ class Attempts:
             access, remedies.worth_keeping(found, access, self._models.found(access))
         )
 
+    def shortened(self, failure: Failure) -> Setup:
+        return replace(self.setup, afresh=self._room(failure))
+
+    def gave_up(self, failure: Failure) -> None:
+        if failure.cause is Cause.REFUSED:
+            self._models.doubt(self.setup.access)
+
     def note_model(self, name: str) -> None:
         self._models.publish(self._request, name, fallback=self.access is not self._request.access)
 
     def _suspect(self, failure: Failure) -> Traits | None:
-        return remedies.suspect(failure, self.setup.access, self.setup.traits)
+        access = self.setup.access
+        again = self._models.is_doubted(access)
+        return remedies.suspect(failure, access, self.setup.traits, again=again)
 
     def _room_afresh(self, failure: Failure) -> int:
         if failure.cause not in _HISTORY or failure.cause in self._once or self.has_acted:
             return 0
         if failure.cause is not Cause.TOO_LONG:
             return remedies.MOST_CARRIED
+        room = self._room(failure)
+        return room if len(self._request.text) < room else 0
+
+    def _room(self, overflow: Failure) -> int:
         # A character for each token of the window fills about a third of it.
-        window = failure.number or self.setup.traits.window or _SMALL_WINDOW
-        return min(window, remedies.MOST_CARRIED) if len(self._request.text) < window else 0
+        window = overflow.number or self.setup.traits.window or _SMALL_WINDOW
+        return min(window, remedies.MOST_CARRIED)
 
     def _fall_back(self, failure: Failure) -> None:
         failed = self._untried.pop(0)

@@ -1,11 +1,12 @@
 """Works out the session that a request's settings call for."""
 
+import os
 from pathlib import Path
-from typing import Any
 
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.log import Log
 from ..core.protocols import Commands
 from ..core.request import Request
 from ..settings import mcp_file
@@ -15,11 +16,12 @@ from . import prompt
 from .attempts import Setup
 
 
-async def draw(request: Request, setup: Setup, *, commands: Commands) -> Blueprint:
+async def draw(request: Request, setup: Setup, *, commands: Commands, log: Log) -> Blueprint:
     settings, traits = request.settings, setup.traits
     catalog = await commands.catalog(request) if settings.commands else ""
     uses_tools = traits.tools is not False
     workspace = workspace_of(request) if uses_tools else None
+    mcp = mcp_servers(request, workspace, log) if uses_tools else mcp_file.McpFile()
     return Blueprint(
         access=setup.access,
         instructions=prompt.instructions(request, workspace),
@@ -29,7 +31,9 @@ async def draw(request: Request, setup: Setup, *, commands: Commands) -> Bluepri
         workspace=workspace,
         sandbox=settings.sandbox,
         hidden=settings.private_paths,
-        mcp_servers=mcp_servers(request, workspace) if uses_tools else {},
+        read_paths=settings.read_paths,
+        mcp_servers=mcp.servers,
+        mcp_problems=mcp.problems,
     )
 
 
@@ -46,9 +50,9 @@ def workspace_of(request: Request) -> Path | None:
     return paths.check(request.settings.workspace, request.settings.private_paths)
 
 
-def mcp_servers(request: Request, workspace: Path | None) -> dict[str, dict[str, Any]]:
+def mcp_servers(request: Request, workspace: Path | None, log: Log) -> mcp_file.McpFile:
     if not request.settings.mcp_file:
-        return {}
+        return mcp_file.McpFile()
     named = Path(request.settings.mcp_file).expanduser().absolute()
     file = named.resolve()
     if workspace and any(each.is_relative_to(workspace) for each in (file, named.parent.resolve())):
@@ -58,9 +62,10 @@ def mcp_servers(request: Request, workspace: Path | None) -> dict[str, dict[str,
                 "move it out."
             )
         )
-    servers = mcp_file.load(file)
-    for server in servers.values():
+    found = mcp_file.load(file, os.environ, workspace)
+    log.hide(*found.secrets)
+    for server in found.servers.values():
         # Started in the workspace, `python -m` or `npx` would run the workspace's code.
         if "command" in server:
             server["working_directory"] = str(file.parent / server.get("working_directory", ""))
-    return servers
+    return found

@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from ..core.background import in_thread
-from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.findings import finding, verdict
@@ -15,7 +14,7 @@ from ..core.request import Request
 from ..core.settings import Access, Permissions, Traits, Webhook
 from ..policy import admission
 from ..providers import catalog
-from ..runtime import oneshot, signin
+from ..runtime import signin
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
 from . import blueprints
@@ -130,7 +129,7 @@ class Doctor:
         settings = self._request.settings
         coding = bool(settings.workspace)
         resolved = await self._models.resolve(access, coding=coding)
-        self._models.forget(resolved)
+        await self._models.start_over(resolved)
         harmless = replace(
             settings,
             permissions=Permissions("deny", "deny", "deny", "deny"),
@@ -172,17 +171,15 @@ class Doctor:
         )
 
     async def _mcp(self) -> str:
-        servers = blueprints.mcp_servers(self._request, blueprints.workspace_of(self._request))
-        if not servers:
-            return ""
-        blueprint = Blueprint(self._access, "You are being checked.", mcp_servers=servers)
-        async with oneshot.scratch_session(self._runtimes, blueprint) as session:
-            down = await session.failed_servers()
-        if down:
-            raise Trouble(
-                _("Not connected: %s. Check the command or URL in the MCP file.") % ", ".join(down)
-            )
-        return _("connected to %s") % ", ".join(servers)
+        workspace = blueprints.workspace_of(self._request)
+        file = blueprints.mcp_servers(self._request, workspace, self._log)
+        problems = list(file.problems)
+        if down := await (await self._connect()).servers.check(file.servers):
+            line = _("Not connected: %s. Check the command or URL in the MCP file.")
+            problems.append(line % ", ".join(down))
+        if problems:
+            raise Trouble(" ".join(problems))
+        return _("connected to %s") % ", ".join(file.servers) if file.servers else ""
 
     async def _webhook(self) -> str:
         webhook = self._request.settings.alerting.webhook

@@ -96,8 +96,8 @@ class Gate:
             return None
         if any(tool.startswith(f"{server}-") for server in blueprint.mcp_servers):
             action = describe_mcp(tool, arguments)
-            if blueprint.workspace and self._rule(action) != "deny":
-                await self._workbench.claim(blueprint.workspace)
+            if self._rule(action) != "deny":
+                await self._workbench.reserve(session, action)
             await self.permit(action)
             circle = Circle(Bound.EQUIPMENT, request.settings.mcp_file, request.readers.allow)
             self.read(frozenset({circle}))

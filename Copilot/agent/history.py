@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from ..core import events
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.request import Request
 from ..runtime.oneshot import Observer
@@ -64,6 +65,12 @@ class History:
             raise Trouble(
                 _("The model took too long to summarise. The history is as it was.")
             ) from None
+        except Failure as failure:
+            if failure.cause is not Cause.TOO_LONG:
+                raise
+            # The request for a summary is itself too much for a small window.
+            await self._sessions.open(request, attempts.shortened(failure))
+            return True
         finally:
             session.handler = None
         summary = without_reasoning(summary).strip()

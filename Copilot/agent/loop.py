@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from queue import SimpleQueue
 from typing import Any
 
+from ..core.clock import Clock
 from ..core.log import Log
 from ..core.protocols import Output
 from ..core.request import Route
@@ -18,12 +19,12 @@ Errand = Callable[[Agent], Awaitable[None] | None]
 
 def serve(
     errands: SimpleQueue[tuple[Errand, Route | None] | None],
+    new_agent: Callable[[type[Agent], Clock], Agent],
     *,
     set_wake: Callable[[Callable[[], None]], None],
     concluded: Callable[[], None],
     output: Output,
     log: Log,
-    **parts: Any,
 ) -> None:
     """Runs errands until it meets None. `set_wake` is given the way to announce one."""
 
@@ -58,7 +59,7 @@ def serve(
                 loop.call_soon_threadsafe(arrived.set)
 
         set_wake(wake)
-        agent = Agent(output=output, log=log, clock=loop, **parts)
+        agent = new_agent(Agent, loop)
         while True:
             while not errands.empty():
                 if (entry := errands.get()) is None:

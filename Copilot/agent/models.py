@@ -1,18 +1,24 @@
 """Which model answers, and what it can do."""
 
+import asyncio
 import time
 from collections.abc import Hashable
 from dataclasses import replace
 
-from ..core.background import Background
+from ..core.background import Background, in_thread
 from ..core.clock import Clock
 from ..core.failures import Failure
 from ..core.request import Request
 from ..core.settings import Access, Traits
 from ..core.status import Board
-from ..providers import remedies
+from ..providers import catalog, remedies
 from ..providers.outages import Outages
 from ..store.models import ModelFacts
+
+# For a server to say what its model can do: how long a first request waits, and how long it has.
+_PATIENCE_SECONDS = 2.0
+_LOADING_SECONDS = 120.0
+_FRESH_SECONDS = 600.0
 
 
 class Models:
@@ -24,6 +30,8 @@ class Models:
         self._clock = clock
         self._background = background
         self._outages = Outages()
+        self._asked: dict[tuple[str, str], tuple[float, asyncio.Task[None]]] = {}
+        self._doubted: set[tuple[str, str]] = set()
 
     def in_order(self, request: Request) -> list[Access]:
         """The first choice comes last while it rests."""
@@ -39,6 +47,8 @@ class Models:
 
     def answered(self, access: Access) -> None:
         self._outages.answered(_identity(access))
+        if not remedies.is_vendor(access):
+            self._ask_server(access)
 
     def publish(self, request: Request, name: str, *, fallback: bool) -> None:
         conversation = request.conversation
@@ -54,6 +64,8 @@ class Models:
         return replace(access, model=named or access.model)
 
     async def traits(self, access: Access) -> Traits:
+        if access.provider and self._facts.traits(access.source, access.model) is None:
+            await asyncio.wait([self._ask_server(access)], timeout=_PATIENCE_SECONDS)
         return remedies.in_force(access, self.found(access))
 
     def found(self, access: Access) -> Traits:
@@ -63,8 +75,37 @@ class Models:
         found = remedies.overlay(self.found(access), traits)
         self._facts.put_traits(access.source, access.model, found)
 
-    def forget(self, access: Access) -> None:
+    def doubt(self, access: Access) -> None:
+        """It has refused a request without saying why."""
+        self._doubted.add((access.source, access.model))
+
+    def is_doubted(self, access: Access) -> bool:
+        return (access.source, access.model) in self._doubted
+
+    async def start_over(self, access: Access) -> None:
+        """Forgets what was found, so that the next request finds it anew."""
         self._facts.put_traits(access.source, access.model, Traits())
+        self.doubt(access)
+        self._asked.pop((access.source, access.model), None)
+        await self._ask_server(access)
+
+    def _ask_server(self, access: Access) -> asyncio.Task[None]:
+        """At most once in a while. A server that is restarted may have another window."""
+        key, now = (access.source, access.model), self._clock.time()
+        if key not in self._asked or now - self._asked[key][0] > _FRESH_SECONDS:
+            self._asked[key] = now, self._background.start(self._describe(access))
+        return self._asked[key][1]
+
+    async def _describe(self, access: Access) -> None:
+        if access.provider:
+            said = await in_thread(
+                catalog.describe, access.provider, access.model, _LOADING_SECONDS
+            )
+            # What the model has done counts for more than what its server claims.
+            claims = Traits(tools=said.tools, vision=said.vision)
+            self.learn(
+                access, remedies.overlay(claims, self.found(access), Traits(window=said.window))
+            )
 
 
 def _identity(access: Access) -> Hashable:

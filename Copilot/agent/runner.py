@@ -3,8 +3,9 @@
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from ..core.clock import Clock
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.protocols import Output
@@ -12,6 +13,7 @@ from ..core.request import ConversationId, Request, Route
 from ..runtime import preload
 
 if TYPE_CHECKING:
+    from .agent import Agent
     from .loop import Errand
 
 _CLOSING_SECONDS = 5.0
@@ -21,13 +23,15 @@ _THREAD = "Copilot agent"
 class Runner:
     """The agent's Inbox, used from the main thread. Errands start in the order of their posting.
 
-    `parts` are the rest of what an Agent is made with.
+    `new_agent` is given the class, which cannot be imported any sooner.
     """
 
-    def __init__(self, output: Output, log: Log, parts: Callable[[], dict[str, Any]]) -> None:
+    def __init__(
+        self, output: Output, log: Log, new_agent: "Callable[[type[Agent], Clock], Agent]"
+    ) -> None:
         self._output = output
         self._log = log
-        self._parts = parts
+        self._new_agent = new_agent
         self._errands: SimpleQueue[tuple[Errand, Route | None] | None] = SimpleQueue()
         self._wake: Callable[[], None] = lambda: None
         self._thread: threading.Thread | None = None
@@ -95,11 +99,11 @@ class Runner:
         else:
             serve(
                 self._errands,
+                self._new_agent,
                 set_wake=self._set_wake,
                 concluded=self._concluded.set,
                 output=self._output,
                 log=self._log,
-                **self._parts(),
             )
         finally:
             self._concluded.set()

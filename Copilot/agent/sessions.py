@@ -49,8 +49,8 @@ class Sessions:
         self._log = log
         self._session: Session | None = None
         self._lock = asyncio.Lock()
-        # While there are any, each request tries them again.
-        self._servers_down: list[str] = []
+        # The missing MCP servers, and the problems of their file, that have been named.
+        self._reported: set[str] = set()
 
     @property
     def connected(self) -> bool:
@@ -69,7 +69,7 @@ class Sessions:
             await self._set_aside_if_unfit(request)
             session = self._session
             usable = session and session.alive and session.blueprint == blueprint
-            if not (session and usable) or setup.afresh or self._servers_down:
+            if not (session and usable) or setup.afresh or session.outdated:
                 session = await self._connect(request, blueprint, setup.afresh)
             if memory.record.unanswered:
                 await session.take_back(memory.record.unanswered)
@@ -94,11 +94,19 @@ class Sessions:
             await self._carry_over(request, blueprint.access, afresh or MOST_CARRIED)
         session = await self._resume(request, runtime, blueprint)
         self._session = session = session or await Session.open(runtime, blueprint)
-        self._servers_down = await session.failed_servers() if blueprint.mcp_servers else []
-        if self._servers_down:
-            line = _("I go on without these MCP servers, which did not connect: %s")
-            self._output.say(request.route, line % ", ".join(self._servers_down))
+        self._report_servers(request, session)
         return session
+
+    def _report_servers(self, request: Request, session: Session) -> None:
+        problems, missing = session.blueprint.mcp_problems, session.missing_servers
+        lines = [problem for problem in problems if problem not in self._reported]
+        if new := [name for name in missing if name not in self._reported]:
+            lines.append(
+                _("I go on without these MCP servers until they connect: %s") % ", ".join(new)
+            )
+        self._reported = {*problems, *missing}
+        for line in lines:
+            self._output.say(request.route, line)
 
     async def _disconnect(self) -> None:
         session, self._session = self._session, None

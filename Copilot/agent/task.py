@@ -246,7 +246,10 @@ class Task:
 
     def _fail(self, error: Exception) -> None:
         line = self._log.explain(error)
-        cause = error.cause if isinstance(error, Failure) else None
+        cause = None
+        if isinstance(error, Failure):
+            cause = error.cause
+            self._attempts.gave_up(error)
         if cause is Cause.RUNTIME_GONE:
             self.interrupt(_("The Copilot runtime stopped"), Event.ERROR)
             return

@@ -10,6 +10,7 @@ from supybot.commands import wrap
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..intake.intake import Caller, Intake
+from ..intake.typed import is_typed
 from ..irc.mainthread import MainThread
 
 Method = Callable[..., str | None]
@@ -39,7 +40,7 @@ def command(*spec: object) -> Callable[[Method], Any]:
                 self._main.call(run, self, irc, msg, args, *values)
                 return
             real = irc.getRealIrc()
-            caller = self._intake.caller(real, msg, typed=_is_typed(real, msg, irc.args))
+            caller = self._intake.caller(real, msg, typed=is_typed(real, msg, irc.args))
             try:
                 reply = method(self, caller, *values)
             except Trouble as trouble:
@@ -54,20 +55,6 @@ def command(*spec: object) -> Callable[[Method], Any]:
         return wrap(run, list(spec))
 
     return decorate
-
-
-def _is_typed(irc: Any, msg: Any, words: list[str]) -> bool:
-    """Whether the command is the very line that the person sent.
-
-    Aka, MessageParser and Scheduler run other words under the message that set them off.
-    """
-    if msg.command != "PRIVMSG":
-        return False
-    try:
-        line = callbacks.addressed(irc, msg)
-        return bool(callbacks.tokenize(line, channel=msg.channel, network=irc.network) == words)
-    except SyntaxError:
-        return False
 
 
 def require(caller: Caller, allowed: bool, refusal: str) -> None:

@@ -1,22 +1,31 @@
 """Opting out, and in again."""
 
+from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..intake.backlog import Backlogs
 from ..intake.consent import relayed_keys
 from ..intake.identity import account_of
 from ..intake.intake import Caller
 from ..intake.listener import RELAYED
 from ..irc.names import fold
+from ..irc.roster import Roster
 from ..store import connections
 from ..store.optouts import nick_key
+from ..store.state import Store
 from ..text.plain import one_line
 from .base import Group, command, require
 
 _LONGEST_NAME = 60
 
 
-class Consent(Group):
+class Privacy(Group):
     """For privacy."""
+
+    _backlogs: Backlogs
+    _roster: Roster
+    _runner: Runner
+    _store: Store
 
     @command()
     def optout(self, caller: Caller) -> str:
@@ -24,15 +33,15 @@ class Consent(Group):
 
         Keeps all that you say on this network from the model, until you use 'copilot optin'.
         """
-        parts, person = self.parts, caller.person
+        person = caller.person
         name, keys = _speaker(caller)
         if not name:
             keys = (*keys, nick_key(caller.network, fold(caller.irc, person.nick)))
-            parts.roster.keep(caller.irc, person.seat)
-            parts.store.tasks.release_all_of(person)
-            parts.runner.post(lambda agent: agent.withdraw(person))
-        saved = parts.store.optouts.add(keys)
-        parts.backlogs.drop_opted_out(caller.irc)
+            self._roster.keep(caller.irc, person.seat)
+            self._store.tasks.release_all_of(person)
+        saved = self._store.optouts.add(keys)
+        self._runner.post(lambda agent: agent.withdraw_opted_out())
+        self._backlogs.drop_opted_out(caller.irc)
         if not saved:
             raise Trouble(
                 _("You are opted out until I restart, but I can't save that. Please tell my owner.")
@@ -52,8 +61,8 @@ class Consent(Group):
         """
         require(caller, True, "")
         name, keys = _speaker(caller)
-        self.parts.roster.keep(caller.irc, caller.person.seat)
-        undone = self.parts.store.optouts.remove(keys)
+        self._roster.keep(caller.irc, caller.person.seat)
+        undone = self._store.optouts.remove(keys)
         if name:
             return _("From now on the model can see what %s says through %s.") % (
                 name,

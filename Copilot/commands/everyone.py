@@ -7,10 +7,8 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.request import Unfinished
 from ..core.status import Board
-from ..intake.backlog import Backlogs
 from ..intake.intake import Caller
 from ..intake.listener import PROMPT
-from ..irc.names import fold
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..store.state import Store
@@ -20,7 +18,6 @@ from .base import Group, command, require
 class Everyone(Group):
     """For everyone."""
 
-    _backlogs: Backlogs
     _board: Board
     _outbox: Outbox
     _pager: Pager
@@ -119,33 +116,6 @@ class Everyone(Group):
         """
         self._store.tasks.release(self._held(caller))
         return _("The task is dropped.")
-
-    @command()
-    def optout(self, caller: Caller) -> str:
-        """takes no arguments
-
-        Keeps all that you say on this network from the model, until you use 'copilot optin'.
-        """
-        person = caller.person
-        saved = self._store.optouts.add(person.keys, fold(caller.irc, person.nick))
-        self._backlogs.drop_opted_out(caller.irc)
-        self._store.tasks.release_all_of(person)
-        self._runner.post(lambda agent: agent.withdraw_opted_out())
-        if not saved:
-            raise Trouble(
-                _("You are opted out until I restart, but I can't save that. Please tell my owner.")
-            )
-        return _("From now on the model sees nothing that you say. To undo that: copilot optin")
-
-    @command()
-    def optin(self, caller: Caller) -> str:
-        """takes no arguments
-
-        Lets the model see what you say again.
-        """
-        require(caller, True, "")
-        self._store.optouts.remove(caller.person.keys)
-        return _("From now on the model can see what you say.")
 
     def _held(self, caller: Caller) -> Unfinished:
         tasks = self._store.tasks

@@ -18,7 +18,6 @@ from ..irc.routes import throttle
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..settings import access
-from ..settings.kinds import unknown_users
 from ..settings.values import reveal, value
 from ..store.state import Store
 from ..text.plain import visible
@@ -132,10 +131,8 @@ class Owner(Group):
             problems[_("channel")] = (
                 _("I am not on there. Have me join, then say copilot enable %s") % channel
             )
-        if strangers := unknown_users(value("approvers", caller.network, channel)):
-            problems[_("approvers")] = (
-                _("Not bot users, so anyone could register as them: %s") % strangers
-            )
+        if problem := self._intake.identities.approvers.problem(caller.network, channel):
+            problems[_("approvers")] = problem
         listed = {
             name.partition(".")[0] for name in value("tools.commands", caller.network, channel)
         }

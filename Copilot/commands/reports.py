@@ -56,7 +56,7 @@ class Reports(Group):
         """
         usage, person = self._store.usage, caller.person
         limits = snapshot.limits(caller.network, caller.channel)
-        own = usage.spent(budget.person_account(person))
+        own = budget.spent_by(usage.spent, person)
         fields = [
             _("You today: %s") % _against(own, 0 if person.approver else limits.person_tokens)
         ]

@@ -28,7 +28,10 @@ class Blueprint:
     workspace: Path | None = None
     sandbox: bool = True
     hidden: tuple[Path, ...] = ()
+    read_paths: tuple[str, ...] = ()
     mcp_servers: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
+    # Why the file's other servers are left out.
+    mcp_problems: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

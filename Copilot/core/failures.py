@@ -100,6 +100,8 @@ def _words(failure: Failure) -> str:
             return _("The model's account has used up its quota until %s.") % until
         case Cause.OUT_OF_QUOTA:
             return _("The model's account is out of credit or quota. The owner can top it up.")
+        case Cause.NO_CREDENTIALS if access and access.hint:
+            return access.hint
         case Cause.NO_CREDENTIALS:
             return _(
                 "I have no credentials yet. The owner can say copilot login to me in private, or "

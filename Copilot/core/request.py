@@ -47,7 +47,8 @@ class Seat:
 
     nick: str
     userhost: str
-    first_hostmask: str
+    # What stands for it in a ConversationId, and in its person's keys.
+    scope: str
     confirmed: float = 0.0
     gone: bool = False
 
@@ -63,7 +64,7 @@ class Person:
     nick: str
     hostmask: str
     seat: Seat
-    # What limits and opt-outs go by, the most specific first.
+    # What limits and opt-outs go by. The first is surely theirs; the last may be shared.
     keys: tuple[str, ...]
     user: str = ""
     standing: frozenset[str] = frozenset({"everyone"})

@@ -92,6 +92,8 @@ class Access:
     effort: str = ""
     github_token: str = field(default="", repr=False)
     token_source: str = ""
+    # Said instead of "no credentials", when the settings show which one is missing.
+    hint: str = field(default="", compare=False)
     overrides: Traits = Traits()
     # The group of settings that it comes from: "provider" or "fallback".
     group: str = "provider"
@@ -135,7 +137,7 @@ class Alerting:
 
 @dataclass(frozen=True)
 class Settings:
-    approvers: frozenset[str]
+    approvers: frozenset[int]
     system_prompt: str
     backlog_lines: int
     compact_at: int
@@ -144,6 +146,7 @@ class Settings:
     private_paths: tuple[Path, ...]
     mcp_file: str
     sandbox: bool
+    read_paths: tuple[str, ...]
     permissions: Permissions
     commands: frozenset[str]
     joinable: frozenset[str]
@@ -156,6 +159,6 @@ class Settings:
     page_url: str
 
     @property
-    def only_from(self) -> frozenset[str] | None:
+    def only_from(self) -> frozenset[int] | None:
         """The approvers, if the model may read nobody else's lines."""
         return self.approvers if self.permissions.full else None

@@ -19,13 +19,14 @@ from ..irc.names import fold, userhost
 from ..irc.roster import Roster
 from ..output.mutes import Muted, Mutes
 from ..policy import admission
-from ..policy.pacing import Loop, LoopGuard, Window
+from ..policy.pacing import Loop, LoopGuard, Rate
 from ..settings import access, snapshot
 from ..settings.values import value
 from ..store.state import Store
 from . import readers
 from .backlog import Backlogs, is_on
-from .identity import history_owner, identify, is_relayed
+from .consent import opted_out
+from .identity import Identities, history_owner, is_relayed
 from .passwords import may_hold_password
 
 # In private, only an approver has a workspace or MCP servers.
@@ -75,6 +76,7 @@ class Intake:
     store: Store
     board: Board
     roster: Roster
+    identities: Identities
     backlogs: Backlogs
     output: Output
     inbox: Inbox
@@ -82,7 +84,7 @@ class Intake:
 
     def __post_init__(self) -> None:
         self.loops = LoopGuard()
-        self._rate = Window()
+        self._rate = Rate()
 
     def caller(self, irc: Any, msg: Any, *, typed: bool, channel: str | None = None) -> Caller:
         """`channel` judges their authority there, wherever they spoke."""
@@ -90,13 +92,11 @@ class Intake:
         here = irc.stripChannelPrefix(target)
         here = here if irc.isChannel(here) else ""
         channel = channel or here
-        seat = self.roster.seat(irc, msg.prefix, live=typed)
-        approvers = snapshot.approvers(irc.network, channel)
-        person = identify(irc, msg, channel, seat, approvers, typed=typed)
+        person = self.identities.identify(irc, msg, channel, typed=typed)
         msgid = (msg.server_tags.get("msgid") or "") if typed else ""
         if here:
             conversation = ConversationId(irc.network, fold(irc, here), target.removesuffix(here))
-            route = routes.route(irc, conversation, target, seat, msgid)
+            route = routes.route(irc, conversation, target, person.seat, msgid)
         else:
             route = private_route(irc, person, msgid)
         return Caller(irc, msg, channel, person, route)
@@ -178,9 +178,7 @@ class Intake:
     def withholds(self, caller: Caller, words: str) -> str:
         """Why the model may not see these words of the caller's, or nothing if it may."""
         if self.store.optouts.covers(caller.person.keys):
-            return _(
-                "You have opted out, so the model has not seen that. To undo it: copilot optin"
-            )
+            return opted_out()
         if len(words) > admission.LONGEST_REQUEST:
             too_long = _("That is over %d characters. Send me a link to it instead.")
             return too_long % admission.LONGEST_REQUEST
@@ -193,7 +191,9 @@ class Intake:
     def errand(self, caller: Caller, words: str = "", *, plan: bool = False) -> Request:
         """A request without the checks, for commands that need the model's settings."""
         irc, network, channel = caller.irc, caller.network, caller.channel
-        settings = snapshot.settings(network, channel, caller.person, self.log)
+        self.roster.keep(irc, caller.person.seat)
+        approvers = self.identities.approvers.ids(network, channel)
+        settings = snapshot.settings(network, channel, caller.person, approvers, self.log)
         backlog = self.backlogs.get(irc, channel) if channel else None
         first = access.first_choice(network, channel, self.log)
         try:
@@ -254,7 +254,5 @@ class Intake:
     def _check_rate(self, caller: Caller, per_minute: int) -> None:
         if self.awaits_answer(caller):
             return
-        if not self._rate.admit(caller.person.key, per_minute, time.monotonic()):
-            raise Trouble(
-                _("I take %d requests a minute from each person. Try again shortly.") % per_minute
-            )
+        if refusal := self._rate.refusal(caller.person, per_minute, time.monotonic()):
+            raise Trouble(refusal)

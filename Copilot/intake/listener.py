@@ -144,7 +144,7 @@ class Listener:
         text = ircmsgs.unAction(msg) if ircmsgs.isAction(msg) else msg.args[1]
         if self.consent.covers_relayed(irc.network, msg.prefix, account_of(irc, msg), text):
             if not ircdb.checkIgnored(msg.prefix, msg.channel):
-                self.intake.refuse(caller.route, caller.person, opted_out())
+                self.intake.output.refuse(caller.route, caller.person, opted_out())
             return False
         return self.intake.ask(caller, prompt)
 

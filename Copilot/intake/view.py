@@ -103,7 +103,7 @@ class IrcView:
         if not hostmask or not shares_channel(irc, target) or _is_service(irc, hostmask):
             raise Trouble("You may only write to people in the bot's channels, never to services.")
         seat = self._intake.roster.seat(irc, hostmask, live=False)
-        conversation = ConversationId(irc.network, "", f"mask:{hostmask.lower()}")
+        conversation = ConversationId(irc.network, "", seat.scope)
         trusted = is_approver(hostmask, request.settings.approvers)
         reader = readers.person(irc, target, trusted=trusted)
         return Destination(routes.route(irc, conversation, "", seat), reader, elsewhere=True)

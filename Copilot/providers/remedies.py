@@ -4,15 +4,16 @@ from dataclasses import asdict, replace
 
 from ..core.failures import Cause, Failure
 from ..core.settings import Access, Traits
+from . import presets
 
 # Characters of a history that go along to a new session.
 MOST_CARRIED = 24_000
-# These keep reasoning and tool calls out of the text, whatever the model.
-_VENDORS = ("api.openai.com", "api.anthropic.com", "generativelanguage.googleapis.com", "api.x.ai")
+_TIDY_VENDORS = ("openai", "anthropic", "google", "xai")
 
 
 def is_vendor(access: Access) -> bool:
-    return not access.provider or access.provider.host.rpartition(":")[0] in _VENDORS
+    """These take tools, and keep reasoning and tool calls out of the text, whatever the model."""
+    return not access.provider or presets.vendor(access.provider) in _TIDY_VENDORS
 
 
 def in_force(access: Access, found: Traits) -> Traits:
@@ -27,14 +28,17 @@ def overlay(*layers: Traits) -> Traits:
     return replace(Traits(), **dict(known))
 
 
-def suspect(failure: Failure, access: Access, traits: Traits) -> Traits | None:
-    """The trait that would explain `failure`, unless it was in force or the owner ruled it out."""
+def suspect(failure: Failure, access: Access, traits: Traits, *, again: bool) -> Traits | None:
+    """The trait that would explain `failure`, unless it was in force or the owner ruled it out.
+
+    `again` tells whether the model has refused a request before.
+    """
     tools = traits.tools is not False and access.overrides.tools is None
     match failure.cause:
         case Cause.TOOLS_REFUSED | Cause.TOOL_AS_TEXT if tools:
             return Traits(tools=False)
         # A server that has never taken a request need not say what it dislikes.
-        case Cause.REFUSED if traits.tools is None:
+        case Cause.REFUSED if again and traits.tools is None:
             return Traits(tools=False)
         case Cause.IMAGE_REFUSED if traits.vision is not False and access.overrides.vision is None:
             return Traits(vision=False)

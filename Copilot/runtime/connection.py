@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
+import errno
 import logging
+import tempfile
 import uuid
 from collections.abc import Callable
 from pathlib import Path
@@ -12,13 +14,16 @@ from copilot import CopilotClient, RuntimeConnection, rpc
 from copilot._jsonrpc import ProcessExitedError
 
 from ..core import events
+from ..core.background import in_thread
 from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import Access, RuntimeAddress
 from ..providers.failures import classify
+from ..workspace.sandbox import is_complete
 from . import processes
+from .servers import Servers
 from .session import Session
 
 PING_SECONDS = 1.0
@@ -61,6 +66,7 @@ class Runtime:
                 address.url, connection_token=address.token or None
             )
             self.client = CopilotClient(connection=connection, mode="empty")
+        self.servers = Servers(self.client, log)
 
     async def start(self, on_lost: Callable[[], None]) -> None:
         try:
@@ -79,6 +85,17 @@ class Runtime:
         directory = self._directory
         for path in (self.address.home_under(directory), directory / "shell", directory / "tmp"):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def check_disk(self) -> None:
+        """A runtime that cannot write says nothing of it, and waits for minutes."""
+        if self.address.url:
+            return
+        try:
+            with tempfile.TemporaryFile(dir=self.address.home_under(self._directory)) as probe:
+                probe.write(bytes(4096))
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT):
+                raise Failure(Cause.DISK, detail=str(error)) from error
 
     async def _reach(self) -> None:
         # The SDK connects with a blocking call, so a silent host would hold up every conversation.
@@ -132,6 +149,7 @@ class Runtime:
     async def stop(self) -> None:
         if self._watcher:
             self._watcher.cancel()
+        self.servers.close()
         self.sessions.clear()
         gracefully, self.alive = self.alive, False
         try:
@@ -155,7 +173,7 @@ class Runtime:
 
     async def shell_refusal(self, *, sandbox: bool) -> str:
         """Why commands may not run, or nothing if they may."""
-        if sandbox and not await self.can_sandbox():
+        if sandbox and not (await self.can_sandbox() and await in_thread(is_complete)):
             return _(
                 "I can't run commands, because the sandbox does not work here. The owner can "
                 "install bubblewrap and allow user namespaces, or set plugins.Copilot.sandbox to "

@@ -7,8 +7,8 @@ from copilot import rpc
 from copilot.session import ModelCapabilitiesOverride, ModelSupportsOverride
 
 from ..core.blueprint import Blueprint
-from ..workspace.sandbox import confinement
-from .processes import server_environment
+from ..providers.presets import config_for
+from ..workspace.sandbox import confinement, instructing
 
 # Which of the file tools a session really gets depends on its model.
 _WORKSPACE_TOOLS = (
@@ -36,7 +36,7 @@ def options(
     }
     if access.provider:
         window = {"max_prompt_tokens": blueprint.window} if blueprint.window else {}
-        chosen["provider"] = access.provider.config() | window
+        chosen["provider"] = config_for(access.provider, access.model) | window
         # The runtime drops images, without a word, for a model that it does not know.
         supports = ModelSupportsOverride(vision=blueprint.vision)
         chosen["model_capabilities"] = ModelCapabilitiesOverride(supports=supports)
@@ -44,8 +44,7 @@ def options(
         available += [f"builtin:{name}" for name in _WORKSPACE_TOOLS]
         chosen |= {
             "working_directory": str(blueprint.workspace),
-            "system_message": {"mode": "append", "content": blueprint.instructions},
-            "skip_custom_instructions": False,
+            **instructing(blueprint),
             "enable_config_discovery": False,
             "enable_file_hooks": False,
         }
@@ -53,13 +52,4 @@ def options(
             chosen["sandbox_config"] = rpc.SandboxConfig.from_dict(confinement(blueprint, programs))
     if blueprint.mcp_servers:
         available.append("mcp:*")
-        chosen["mcp_servers"] = {
-            name: _with_environment(server) for name, server in blueprint.mcp_servers.items()
-        }
     return chosen
-
-
-def _with_environment(server: dict[str, Any]) -> dict[str, Any]:
-    if "command" not in server:
-        return server
-    return server | {"env": server_environment() | server.get("env", {})}

@@ -1,16 +1,11 @@
 """The runtime's environment, and the processes that inherit it."""
 
-import contextlib
 import os
-from collections.abc import Callable
 from pathlib import Path
 
-import psutil
+from ..workspace.processes import kill
 
 _RUNTIME_MARK = "LIMNORIA_COPILOT_RUNTIME"
-_SERVER_MARK = "LIMNORIA_COPILOT_MCP"
-# The runtime puts this one on all that a session starts.
-_SESSION_MARK = "COPILOT_AGENT_SESSION_ID"
 
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
 _PASSED = (
@@ -41,24 +36,8 @@ def proxies_with_passwords() -> list[str]:
 
 def server_environment() -> dict[str, str]:
     """What an MCP server gets on top of the runtime's environment."""
-    return dict.fromkeys(proxies_with_passwords(), "") | {_SERVER_MARK: "1"}
+    return dict.fromkeys(proxies_with_passwords(), "")
 
 
 def kill_runtime(mark: str) -> None:
-    _kill(lambda environ: environ.get(_RUNTIME_MARK) == mark)
-
-
-def kill_commands(session: str) -> None:
-    _kill(lambda environ: environ.get(_SESSION_MARK) == session and _SERVER_MARK not in environ)
-
-
-def _kill(marked: Callable[[dict[str, str]], bool]) -> None:
-    """Kills by what processes inherited, which also finds those whose parent has died."""
-    doomed = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            if marked(process.environ()):
-                doomed += [process, *process.children(recursive=True)]
-    for process in doomed:
-        with contextlib.suppress(psutil.Error):
-            process.kill()
+    kill(lambda environ: environ.get(_RUNTIME_MARK) == mark)

@@ -18,7 +18,7 @@ from typing import Any
 from copilot import CopilotClient, CopilotSession
 from copilot.session_events import SessionEvent, SessionMcpServerStatusChangedData
 
-from ..core.background import Jobs
+from ..core.background import Background
 from ..core.log import Log
 from .processes import server_environment
 
@@ -50,7 +50,7 @@ class Servers:
         self._log = log
         self._patience = patience
         self._pauses = pauses
-        self._jobs = Jobs(log)
+        self._background = Background(log)
         self._closed = False
         # Each server that is down, with the task that tries it again.
         self._down: dict[str, asyncio.Task[None]] = {}
@@ -100,13 +100,13 @@ class Servers:
         """Whoever asks needs the server, so the retries go on if they had ended."""
         key = _key(name, config)
         if key in self._down and self._down[key].done():
-            self._down[key] = self._jobs.start(self._retry(name, config))
+            self._down[key] = self._background.start(self._retry(name, config))
         return key in self._down
 
     def _set_down(self, name: str, config: Config, cause: str) -> None:
         self._log.warning(f"MCP server {name} did not connect: {cause}")
         if not self._is_down(name, config):
-            self._down[_key(name, config)] = self._jobs.start(self._retry(name, config))
+            self._down[_key(name, config)] = self._background.start(self._retry(name, config))
 
     async def _retry(self, name: str, config: Config) -> None:
         for pause in self._pauses:

@@ -5,6 +5,7 @@ import base64
 import contextlib
 import re
 import uuid
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from copilot import CopilotSession, rpc
@@ -44,6 +45,7 @@ class Session:
         # Why commands may not run here, or nothing if they may.
         self.shell_refusal = ""
         self.repaired = False
+        self.missing_servers: list[str] = []
         self._idle = asyncio.Event()
         self._idle.set()
 
@@ -52,6 +54,8 @@ class Session:
         """Resumes `id_`, or makes a new session."""
         session = cls(runtime, blueprint, id_ or str(uuid.uuid4()))
         try:
+            if id_:
+                runtime.check_disk()
             await session._open(resume=bool(id_))
         except Exception as error:
             raise session._trouble(error) from error
@@ -85,15 +89,21 @@ class Session:
             "on_permission_request": lambda *_request: rpc.PermissionDecisionReject(
                 feedback="Not allowed."
             ),
-            "on_event": self._on_event,
         }
-        if resume:
-            self._sdk = await client.resume_session(
-                self.id, allow_transcript_recovery=True, **chosen
-            )
-            self.repaired = self._sdk.transcript_recovery is not None
-        else:
-            self._sdk = await client.create_session(session_id=self.id, **chosen)
+        start = (
+            partial(client.resume_session, self.id, allow_transcript_recovery=True, **chosen)
+            if resume
+            else partial(client.create_session, session_id=self.id, **chosen)
+        )
+        self._sdk, self.missing_servers = await runtime.servers.connect(
+            blueprint.mcp_servers, start, self._on_event
+        )
+        self.repaired = resume and self._sdk.transcript_recovery is not None
+
+    @property
+    def outdated(self) -> bool:
+        """Whether an MCP server that it lacks has come up. Resuming it brings that one's tools."""
+        return self.runtime.servers.any_back(self.blueprint.mcp_servers, self.missing_servers)
 
     @property
     def alive(self) -> bool:
@@ -153,20 +163,6 @@ class Session:
             if event.type.value in labels and not event.agent_id
             if (text := getattr(event.data, "content", ""))
         ]
-
-    async def failed_servers(self) -> list[str]:
-        """Waits until each MCP server has connected or failed."""
-        while True:
-            try:
-                servers = (await self._sdk.rpc.mcp.list()).servers
-            except Exception as error:
-                raise self._trouble(error) from error
-            states = {each.name: each.status.value for each in servers}
-            if "pending" not in states.values():
-                return [
-                    name for name in self.blueprint.mcp_servers if states.get(name) != "connected"
-                ]
-            await asyncio.sleep(0.05)
 
     async def close(self) -> None:
         """Frees the session, and keeps its files."""

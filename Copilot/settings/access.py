@@ -50,6 +50,9 @@ def first_choice(network: str, channel: str, log: Log) -> Access:
     window = provider.config().get("max_prompt_tokens") if provider else None
     return replace(
         _through(provider, get("model"), network, channel, log),
+        hint=""
+        if provider
+        else presets.hint(settings.name, settings.base_url, has_key=bool(own("apiKey"))),
         effort=get("reasoningEffort"),
         overrides=Traits(tools, vision, window, reasoning),
     )

@@ -1,5 +1,6 @@
 """The kinds of value in the plugin's registry group. Each refuses a bad value when it is set."""
 
+import os
 import re
 import shutil
 from collections.abc import Callable
@@ -43,6 +44,13 @@ class Channels(Names):
     def setValue(self, names: list[str]) -> None:
         for name in names:
             _refuse_if_not(check_channel, name)
+        super().setValue(names)
+
+
+class ReadPaths(Names):
+    def setValue(self, names: list[str]) -> None:
+        for name in names if _is_new(self, "") else ():
+            _refuse_if_not(lambda text: paths.check_readable(text, private_paths()), name)
         super().setValue(names)
 
 
@@ -181,7 +189,10 @@ def check_workspace(text: str) -> None:
 def check_mcp_file(text: str) -> None:
     from . import mcp_file
 
-    mcp_file.load(Path(text).expanduser())
+    # Any directory will do for the workspace, which may be set later or for one channel.
+    found = mcp_file.load(Path(text).expanduser(), os.environ, Path.cwd())
+    if found.problems and not found.servers:
+        raise Trouble(found.problems[0])
 
 
 def secret(check: Callable[[str], object], destination: Destination | None) -> type:

@@ -20,10 +20,6 @@ from . import values
 from .values import reveal, value
 
 
-def approvers(network: str, channel: str) -> frozenset[str]:
-    return frozenset(name.lower() for name in value("approvers", network, channel))
-
-
 def allow(network: str, channel: str) -> str:
     chosen = str(value("allow", network, channel))
     if chosen != "auto":
@@ -66,7 +62,9 @@ def alerting(network: str, channel: str, log: Log) -> Alerting:
     return Alerting(get("alertChannel"), webhook, frozenset(get("webhook.events")))
 
 
-def settings(network: str, channel: str, person: Person, log: Log) -> Settings:
+def settings(
+    network: str, channel: str, person: Person, approvers: frozenset[int], log: Log
+) -> Settings:
     get = partial(value, network=network, channel=channel)
     allowed = allow(network, channel) if channel else "approvers"
     equipped = bool(channel) or "approvers" in person.standing
@@ -74,7 +72,7 @@ def settings(network: str, channel: str, person: Person, log: Log) -> Settings:
     permissions = _permissions(network, channel, person, allowed)
     rules = Rules(*(get(f"supervisor.{name}") for name in ("interval", "window", "corrections")))
     return Settings(
-        approvers=approvers(network, channel),
+        approvers=approvers,
         # Ops can set a channel's, and under `full` only approvers may instruct the model.
         system_prompt=value("systemPrompt", network, "" if permissions.full else channel),
         backlog_lines=get("backlogLines"),
@@ -83,6 +81,7 @@ def settings(network: str, channel: str, person: Person, log: Log) -> Settings:
         private_paths=values.private_paths() if workspace else (),
         mcp_file=get("mcpServers") if equipped else "",
         sandbox=get("sandbox"),
+        read_paths=tuple(get("sandbox.readPaths")),
         permissions=permissions,
         commands=frozenset(name.lower() for name in get("tools.commands")),
         joinable=frozenset(get("tools.joinable")),

@@ -83,6 +83,14 @@ class Conversations:
         ):
             self._database.write(statement, conversation.key)
 
+    def unused(self, seconds: float) -> list[ConversationId]:
+        """The private conversations in which nothing has been asked for so long."""
+        rows = self._database.read(
+            "SELECT place FROM conversations WHERE used < ? AND place GLOB '* [a-z]*:*'",
+            time.time() - seconds,
+        )
+        return [ConversationId(key.partition(" ")[0], "", key.partition(" ")[2]) for (key,) in rows]
+
     def doomed(self, conversation: ConversationId | None = None) -> list[Retired]:
         """The sessions whose files are still to be erased, in one conversation or in all."""
         rows = self._database.read(

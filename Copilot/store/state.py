@@ -1,7 +1,9 @@
 """Everything in the database, a table at a time."""
 
+import contextlib
 from pathlib import Path
 
+from ..core.errors import Trouble
 from ..core.log import Log
 from . import connections, users
 from .announcements import Announcements
@@ -16,6 +18,9 @@ from .plans import Plans
 from .remainders import Remainders
 from .tasks import Tasks
 from .usage import Usage
+
+# How long a private history outlasts its last use, once nobody can return to it.
+_GRACE_SECONDS = 86400
 
 
 class Store:
@@ -51,6 +56,10 @@ class Store:
 
     def prune(self) -> None:
         self.connections.prune()
+        for conversation in self.conversations.unused(_GRACE_SECONDS):
+            if not self.is_reachable(conversation.network, conversation.scope):
+                with contextlib.suppress(Trouble):
+                    self.eraser.erase(conversation)
         self.optouts.prune(lambda key: self.is_reachable(*key.partition(" ")[::2]))
         self.usage.prune()
         self.audit.prune()

@@ -1,6 +1,6 @@
 """The speed targets. Each workload yields rows."""
 
-from . import answers, chatter, footprint, loading
+from . import answers, chatter, flood, footprint, loading
 from .row import HEADINGS
 
 WORKLOADS = {
@@ -10,6 +10,7 @@ WORKLOADS = {
     "crowd": answers.crowd,
     "request": footprint.request,
     "memory": footprint.resident,
+    "flood": flood.flood,
     "load": loading.load,
     "chatter": chatter.chatter,
 }

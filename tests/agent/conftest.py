@@ -30,6 +30,7 @@ SETTINGS = plain.Settings(
     private_paths=(),
     mcp_file="",
     sandbox=True,
+    read_paths=(),
     permissions=plain.Permissions(),
     commands=frozenset(),
     joinable=frozenset(),

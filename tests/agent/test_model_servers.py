@@ -57,8 +57,12 @@ async def test_failures_after_a_compaction_leave_one_summary(rig, model):
 
 @pytest.mark.parametrize(
     "reply",
-    [Fail(400, "scripted does not support tools"), Fail(422, "Bad request"), TEXT_CALL],
-    ids=["named", "unnamed", "as text"],
+    [
+        Fail(400, "scripted does not support tools"),
+        Fail(500, "tools param requires --jinja flag"),
+        TEXT_CALL,
+    ],
+    ids=["named", "llama.cpp", "as text"],
 )
 async def test_a_model_that_cannot_use_tools_is_asked_without_and_that_is_kept(rig, model, reply):
     model.when(lambda request: request.tool_names, reply)
@@ -68,9 +72,16 @@ async def test_a_model_that_cannot_use_tools_is_asked_without_and_that_is_kept(r
     assert "tool_call" not in model.requests[-1].text
 
 
-async def test_a_refusal_with_another_cause_costs_no_tools(rig, model):
-    model.script(Fail(400), Fail(400))
+async def test_a_server_that_keeps_refusing_without_a_reason_is_tried_without_tools(rig, model):
+    model.when(lambda request: request.tool_names, Fail(422, "Bad request"))
     assert "refused the request" in (await rig.ask("one"))[0]
+    assert await rig.ask("two") == ["OK."]
+
+
+async def test_a_refusal_with_another_cause_costs_no_tools(rig, model):
+    model.script(Fail(400), Fail(400), Fail(400))
+    for _round in range(2):
+        assert "refused the request" in (await rig.ask("one"))[0]
     await rig.ask("two")
     assert model.requests[-1].tool_names
 

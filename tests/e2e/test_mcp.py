@@ -9,7 +9,7 @@ from pathlib import Path
 import harness
 import pytest
 from harness import Call, free_port, wait_for
-from harness.talk import ask, configure, files_holding, idle, texts
+from harness.talk import approve, ask, configure, files_holding, idle, texts
 from harness.tiny_mcp_server import tiny
 
 SERVER = Path(harness.__file__).with_name("mcp_server.py")
@@ -33,8 +33,7 @@ def written(directory, servers):
 def call_and_approve(owner, model, tool):
     model.script(Call(tool), "Done.")
     owner.say("#chan", "bot: go")
-    owner.expect(f"needs @copilot approve.*call {tool}", timeout=30)
-    owner.say("#chan", "@copilot approve")
+    approve(owner, f"call {tool}", timeout=30)
     owner.expect("Done")
     return model.requests[-1].tool_results[-1]
 
@@ -64,8 +63,7 @@ def test_a_server_outlives_the_commands_of_a_task(start_bot, mcp_file, project, 
     servers = bot.children()
     model.script(Call("bash", command="true", description="a command"))
     owner.say("#chan", "bot: run it")
-    owner.expect("run: true")
-    owner.say("#chan", "@copilot approve")
+    approve(owner, "run: true")
     owner.expect("OK")
     idle(owner)
     assert bot.children() == servers

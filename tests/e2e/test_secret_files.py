@@ -3,7 +3,7 @@
 import subprocess
 
 from harness import Call
-from harness.talk import ask, configure
+from harness.talk import approve, ask, configure
 
 
 def shell(command):
@@ -18,8 +18,7 @@ def test_an_approved_command_reads_no_secret_and_an_approved_read_does(start_bot
     command = "cat .env .env-prod CLAUDE.md /proc/*/cwd/.env /proc/*/root$PWD/.env"
     model.script(shell(command), Call("view", path=".env-prod"), "Done.")
     owner.say("#chan", "bot: go")
-    assert owner.expect("needs @copilot approve").text.endswith(f"→ run: {command}")
-    owner.say("#chan", "@copilot approve")
+    assert approve(owner).endswith(f"→ run: {command}\x01")
     id_ = owner.expect("→ read .env-prod$").text.partition(" needs")[0][-3:]
     assert "Permission denied" in model.requests[-1].tool_results[0]
     assert "hunter2" not in model.requests[-1].text

@@ -4,9 +4,8 @@ import re
 
 import pytest
 from harness import Call, Gate, Say
-from harness.talk import ask, configure, status, texts
+from harness.talk import ASKS, approve, ask, configure, status, texts
 
-ASKS = r"(\w\d\d) needs @copilot approve"
 FIX = Call("edit", path="calc.py", old_str="a - b", new_str="a + b")
 
 
@@ -16,13 +15,6 @@ def shell(command):
 
 def create(path, text="x\n"):
     return Call("create", path=path, file_text=text)
-
-
-def approve(person, pattern="", how="approve"):
-    line = person.expect(f"{ASKS}.*{pattern}").text
-    verb, _space, rest = how.partition(" ")
-    person.say("#chan", f"@copilot {verb} {re.search(ASKS, line)[1]} {rest}")
-    return line
 
 
 @pytest.fixture
@@ -233,7 +225,6 @@ def test_searches_show_no_secret_and_stay_inside(team, project, model, sandbox):
     found = [
         {},
         {"glob": "*"},
-        {"glob": ".env"},
         {"glob": "*.py"},
         {"paths": "deep"},
         {"glob": "*.{py,key}"},
@@ -243,6 +234,7 @@ def test_searches_show_no_secret_and_stay_inside(team, project, model, sandbox):
         Call("grep", pattern="API_TOKEN", output_mode="content", paths=path)
         for path in (".git", "link", "link.py")
     ]
+    greps.append(Call("grep", pattern="API_TOKEN", output_mode="content", glob=".env"))
     globs = [Call("glob", pattern=pattern) for pattern in ("**/*.py", "link/*", "../*")]
     results = ask(dev, model, "look around", greps + globs).tool_results
     assert all("harmless" in result for result in results[: len(found)])

@@ -7,6 +7,8 @@ import uuid
 
 from .waiting import wait_for
 
+ASKS = r"(\w\d\d) needs @copilot approve"
+
 
 def ask(person, model, text, *steps, target="#chan"):
     """Has the model take `steps` and then answer. Returns its last request."""
@@ -16,6 +18,14 @@ def ask(person, model, text, *steps, target="#chan"):
     person.expect(token)
     idle(person, target)
     return model.requests[-1]
+
+
+def approve(person, pattern="", how="approve", *, target="#chan", **options):
+    """Decides on the next action that fits `pattern`, by its id. Returns its line."""
+    line = person.expect(f"{ASKS}.*{pattern}", **options).text
+    verb, _space, rest = how.partition(" ")
+    person.say(target, f"@copilot {verb} {re.search(ASKS, line)[1]} {rest}")
+    return line
 
 
 def status(person, target="#chan"):

@@ -46,8 +46,9 @@ def test_ask_prints_all_of_a_slow_and_long_answer(tryout, model):
     items = [f"- item {number}" for number in range(30)]
     model.script(Say(["Here is the whole of the list. ", "Enjoy", gate, "\n\n" + "\n".join(items)]))
     process = tryout("--ask", "make me an idle list")
-    assert "whole of the list" in process.stdout.readline()
+    gate.wait(30)
     gate.open()
+    assert "whole of the list" in process.stdout.readline()
     output, _ = process.communicate(timeout=30)
     assert process.returncode == 0
     assert all(f"item {number}" in output for number in range(30))

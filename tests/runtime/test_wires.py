@@ -6,7 +6,7 @@ import logging
 from dataclasses import replace
 
 import pytest
-from limnoria_copilot.core.background import Jobs
+from limnoria_copilot.core.background import Background
 from limnoria_copilot.core.blueprint import Blueprint
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.settings import Access, RuntimeAddress
@@ -29,7 +29,7 @@ def sent(tmp_path, runtime_path, model, monkeypatch):
             provider = replace(provider, host="api.openai.com:443")
         access = Access(RuntimeAddress(str(runtime_path)), provider, model_name)
         log = Log(logging.getLogger("test"))
-        runtimes = Runtimes(tmp_path, log, Jobs(log))
+        runtimes = Runtimes(tmp_path, log, Background(log))
         try:
             assert await oneshot.complete(runtimes, Blueprint(access, "Hi."), "hi", id) == "OK."
         finally:

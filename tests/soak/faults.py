@@ -56,12 +56,6 @@ class Faults:
         wait_for(lambda: not alive(runtime), timeout=_RECOVERY_SECONDS)
 
     def _freeze(self, network):
-        if seconds := self._shape.frozen_seconds:
-            # By the name that the plugin has both when installed and in a plugins directory.
-            module = "__import__('Copilot').runtime.connection"
-            change = f"setattr({module}, 'FROZEN_SECONDS', {seconds})"
-            self._runtime()
-            self.command(network, f'debug simpleeval "{change}"', "None")
         self._kill(network, signal.SIGSTOP)
 
     def _reload(self, network):

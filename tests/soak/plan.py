@@ -40,7 +40,6 @@ class Shape:
     # How long a request may wait before it is taken for lost.
     patience: float = 60
     silence: int = 15
-    frozen_seconds: float | None = None
     flood_limits: bool = False
 
     @property

@@ -104,7 +104,6 @@ def _bot(shape, servers, model):
         model,
         SETTINGS | {"limits.silence": shape.silence},
         channels=shape.channel_names,
-        plugins=["Debug"],
         throttle=None if shape.flood_limits else 0,
         poll=None,
     )
