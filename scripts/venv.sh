@@ -20,10 +20,10 @@ ensure_venv() {
     fi
 }
 
-# The IRC servers and the sandbox, from Debian, where packages may be installed.
+# The IRC servers, the sandbox and ip, from Debian, where packages may be installed.
 install_programs() {
     missing=
-    for pair in ngircd:ngircd inspircd:inspircd bwrap:bubblewrap; do
+    for pair in ngircd:ngircd inspircd:inspircd bwrap:bubblewrap ip:iproute2; do
         PATH="$PATH:/usr/sbin" command -v "${pair%:*}" >/dev/null || missing="$missing ${pair#*:}"
     done
     [ -n "$missing" ] || return 0
@@ -39,7 +39,7 @@ install_programs() {
         apt-get install -qq --no-install-recommends $missing >/dev/null
     # Debian starts a server that it installs, open to the network. The tests start their own.
     for package in $missing; do
-        if [ "$package" != bubblewrap ] && [ -d /run/systemd/system ]; then
+        if [ "${package%ircd}" != "$package" ] && [ -d /run/systemd/system ]; then
             $sudo systemctl disable --now "$package"
         fi
     done

@@ -1,6 +1,3 @@
-import functools
-import hashlib
-import http.server
 import io
 import json
 import os
@@ -15,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from harness import alive, wait_for
+from harness.github.release import publish
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.runtime.install import VERSION, install, installed
 
@@ -74,29 +72,17 @@ def npm(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def releases(npm, tmp_path_factory, monkeypatch):
-    """GitHub's releases on loopback, for the SDK's real downloader."""
-    from copilot._cli_version import CLI_VERSION, get_release_asset_name, get_runtime_platform
+    """A copy of GitHub's releases, for the SDK's real downloader."""
+    from copilot._cli_version import get_runtime_platform
 
     root = tmp_path_factory.mktemp("releases")
-    asset = root / f"v{CLI_VERSION}" / get_release_asset_name(CLI_VERSION)
-    asset.parent.mkdir()
-    with tarfile.open(asset, "w:gz") as archive:
+    with tarfile.open(root / "archive", "w:gz") as archive:
         for name in ("copilot-runtime", "runtime.node"):
             member = tarfile.TarInfo(f"package/prebuilds/{get_runtime_platform()}/{name}")
             member.size = len(b"from the SDK")
             archive.addfile(member, io.BytesIO(b"from the SDK"))
-    digest = hashlib.sha256(asset.read_bytes()).hexdigest()
-    asset.with_name("SHA256SUMS.txt").write_text(f"{digest}  {asset.name}\n")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=root)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        monkeypatch.delenv("COPILOT_SKIP_CLI_DOWNLOAD")
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setenv(
-            "COPILOT_CLI_DOWNLOAD_BASE_URL", f"http://127.0.0.1:{server.server_port}"
-        )
-        yield
-        server.shutdown()
+    for name, value in publish(root / "archive", root).items():
+        monkeypatch.setenv(name, value)
 
 
 def folders(directory):
