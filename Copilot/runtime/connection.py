@@ -3,27 +3,32 @@
 import asyncio
 import contextlib
 import logging
+import shutil
 import uuid
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from copilot import CopilotClient, RuntimeConnection, rpc
+from copilot import CopilotClient, RuntimeConnection
 from copilot._jsonrpc import ProcessExitedError
 
 from ..core import events
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
-from ..core.settings import Access, RuntimeAddress
-from ..providers.failures import RuntimeGone, explain
+from ..core.settings import RuntimeAddress
+from ..providers.failures import RuntimeGone
 from . import processes
+from .github import UNUSED_SERVERS
 from .session import Session
 
 PING_SECONDS = 1.0
 FROZEN_SECONDS = 12.0
 _START_SECONDS = 15.0
 _STOP_SECONDS = 1.5
+
+# Makes a call such as "model.list" on one session, with the runtime's own names for parameters.
+Call = Callable[..., Awaitable[Any]]
 
 
 class Runtime:
@@ -36,11 +41,7 @@ class Runtime:
         self.alive = False
         # The working directory of sessions without a workspace, so that it is not the bot's.
         self.scratch = directory / "shell" if program else None
-        # Where the native runtime and the npm CLI keep their search programs.
-        self.programs = (
-            (program or directory).resolve().parent.parent.parent / "ripgrep",
-            directory / "shell" / ".cache" / "copilot",
-        )
+        self.programs = _search_programs(program, directory) if program else ()
         self._directory = directory
         self._mark = uuid.uuid4().hex
         self._watcher: asyncio.Task[None] | None = None
@@ -53,7 +54,7 @@ class Runtime:
                 log_level="error",
                 base_directory=str(address.home_under(directory)),
                 working_directory=str(self.scratch),
-                env=processes.environment(directory, self._mark),
+                env=processes.environment(directory, self._mark, address.github_host),
             )
         else:
             connection = RuntimeConnection.for_uri(
@@ -167,22 +168,42 @@ class Runtime:
             )
         return ""
 
-    async def models(self, access: Access) -> list[str]:
+    @contextlib.asynccontextmanager
+    async def errand(self, **options: Any) -> AsyncIterator[Call]:
+        """A session that gets no prompt, for the calls that need one. It leaves nothing behind."""
+        id_ = str(uuid.uuid4())
+        usual: dict[str, Any] = {"available_tools": [], "disabled_mcp_servers": UNUSED_SERVERS}
         try:
-            request = rpc.ModelsListRequest(git_hub_token=access.github_token or None)
-            return [model.id for model in (await self.client.rpc.models.list(request)).models]
-        except Exception as error:
-            raise explain(None, str(error), access) from error
+            with self._refusals("session.create"):
+                session = await self.client.create_session(session_id=id_, **usual | options)
+            try:
+                yield lambda name, /, **given: self.request(
+                    f"session.{name}", sessionId=id_, **given
+                )
+            finally:
+                with contextlib.suppress(Exception):
+                    async with asyncio.timeout(_STOP_SECONDS):
+                        await session.disconnect()
+                        await self.request("session.delete", sessionId=id_)
+        finally:
+            self.forget(id_)
+            if not self.address.url:
+                erase_files(self.address.home_under(self._directory), id_)
 
     async def request(self, method: str, /, **parameters: object) -> Any:
         """A call in the runtime's own protocol, through the SDK's private connection.
 
         The runtime has calls, such as the device sign-in, that the SDK has no types for yet.
         """
-        try:
+        with self._refusals(method):
             if self.client._client is None:
                 raise ProcessExitedError("not connected")
             return await self.client._client.request(method, parameters)
+
+    @contextlib.contextmanager
+    def _refusals(self, method: str) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:
             if self.has_gone(error):
                 raise RuntimeGone(str(error)) from error
@@ -193,6 +214,26 @@ class Runtime:
     def forget(self, session: str) -> None:
         """The SDK keeps every session object in a private table, even once it is disconnected."""
         self.client._sessions.pop(session, None)
+
+
+def erase_files(home: Path, session: str) -> None:
+    """By hand, so that it works for a damaged session and without a working runtime."""
+    state = home / "session-state"
+    try:
+        with contextlib.suppress(FileNotFoundError):
+            shutil.rmtree(state / session)
+        (state / ".session-operation-locks" / f"{session}.lock").unlink(missing_ok=True)
+    except OSError as error:
+        raise Trouble(_("I can't erase a history's files: %s.") % error.strerror) from error
+
+
+def _search_programs(program: Path, directory: Path) -> tuple[Path, ...]:
+    """The SDK's download keeps them beside the runtime, and its npm package two levels up. The
+    Copilot CLI unpacks them into its cache."""
+    beside = program.resolve().parent
+    folders = (beside, beside.parent.parent)
+    found = (folder / name for folder in folders for name in ("ripgrep", "tgrep"))
+    return (*found, directory / "shell" / ".cache" / "copilot")
 
 
 class _Forwarder(logging.Handler):

@@ -5,8 +5,8 @@ import contextlib
 import shutil
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..core.background import Jobs, in_thread
@@ -15,7 +15,7 @@ from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import RuntimeAddress
 from . import install
-from .connection import Runtime
+from .connection import Runtime, erase_files
 
 # The wait before a restart, by how many failures there have been lately. Then the breaker opens.
 BACKOFF_SECONDS = (0.0, 1.0, 2.0)
@@ -37,6 +37,7 @@ class _Slot:
     started: float = 0.0
     retry_at: float = 0.0
     used: float = 0.0
+    keepers: int = 0
     alarm: Tell = _nobody
     revival: asyncio.Task[None] | None = None
 
@@ -65,29 +66,35 @@ class Runtimes:
 
     def address_of(self, location: str, current: RuntimeAddress) -> RuntimeAddress:
         """The way to a runtime that a conversation once lived on."""
+        local = not location or Path(location).is_absolute()
+        unknown = (
+            RuntimeAddress(current.path, location) if local else RuntimeAddress("", url=location)
+        )
         known = (each for each in (current, *reversed(self._slots)) if each.location == location)
-        if not location or Path(location).is_absolute():
-            return next(known, RuntimeAddress(current.path, location))
-        return next(known, RuntimeAddress("", url=location))
+        # Today's token is for today's host.
+        return replace(next(known, unknown), github_host=current.github_host)
+
+    @contextlib.contextmanager
+    def keeping(self, address: RuntimeAddress) -> Iterator[None]:
+        """Meanwhile that runtime is not retired, though it may have no conversation."""
+        slot = self._slots.setdefault(address, _Slot())
+        slot.keepers += 1
+        try:
+            yield
+        finally:
+            slot.keepers -= 1
 
     async def erase(self, address: RuntimeAddress, session: str) -> None:
         if address.url:
             await (await self.get(address)).request("session.delete", sessionId=session)
             return
-        # By hand, so that it works for a damaged session and without a working runtime.
-        state = address.home_under(self._directory) / "session-state"
-        try:
-            with contextlib.suppress(FileNotFoundError):
-                shutil.rmtree(state / session)
-            (state / ".session-operation-locks" / f"{session}.lock").unlink(missing_ok=True)
-        except OSError as error:
-            raise Trouble(_("I can't erase a history's files: %s.") % error.strerror) from error
+        erase_files(address.home_under(self._directory), session)
 
     async def retire_unused(self, seconds: float) -> None:
         """Stops the runtimes that the settings no longer seem to name."""
         by_use = sorted(self._slots.items(), key=lambda item: item[1].used)
         for address, slot in by_use[:-1]:
-            busy = slot.lock.locked() or (slot.runtime and slot.runtime.sessions)
+            busy = slot.keepers or slot.lock.locked() or (slot.runtime and slot.runtime.sessions)
             if not busy and time.monotonic() - slot.used > seconds:
                 await self._stop(self._slots.pop(address))
 
