@@ -1,6 +1,6 @@
 """The speed targets. Each workload yields rows."""
 
-from . import answers, chatter, footprint, loading
+from . import answers, chatter, footprint, github, loading
 from .row import HEADINGS
 
 WORKLOADS = {
@@ -8,6 +8,7 @@ WORKLOADS = {
     "instant": answers.instant,
     "cold": answers.cold,
     "crowd": answers.crowd,
+    "github": github.round_trips,
     "request": footprint.request,
     "memory": footprint.resident,
     "load": loading.load,
