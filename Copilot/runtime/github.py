@@ -32,7 +32,7 @@ async def account(runtime: "Runtime", access: Access) -> Account:
         # An installation is no user, and has no quota.
         if not user.get("login"):
             return Account("")
-        # The session has its user from a long-lived cache. This call is fresher, but has no date.
+        # The session has its user from a cache. This is at most seconds old, but has no date.
         token = {"gitHubToken": access.github_token} if access.github_token else {}
         quotas = (await runtime.request("account.getQuota", **token))["quotaSnapshots"]
     quota = quotas.get("premium_interactions") or {}

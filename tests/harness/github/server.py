@@ -1,10 +1,9 @@
 """GitHub's state, and its record of requests."""
 
+import contextlib
 import datetime
 import ssl
-import tempfile
 import threading
-from pathlib import Path
 
 import trustme
 
@@ -46,20 +45,18 @@ class GitHub:
         self.trips = []
         self.grant = None
         self._authority = trustme.CA()
-        self._directory = tempfile.TemporaryDirectory(prefix="github-")
-        self._trusted = Path(self._directory.name, "authority.pem")
-        self._authority.cert_pem.write_to_path(self._trusted)
-        self._server = _Server(model)
-        self._server.RequestHandlerClass, self._server.github = Handler, self
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 
     def __enter__(self):
+        self._running = running = contextlib.ExitStack()
+        self._trusted = running.enter_context(self._authority.cert_pem.tempfile())
+        self._server = server = running.enter_context(_Server(self.model))
+        server.RequestHandlerClass, server.github = Handler, self
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        running.callback(server.shutdown)
         return self
 
     def __exit__(self, *exception):
-        self._server.shutdown()
-        self._server.server_close()
-        self._directory.cleanup()
+        self._running.close()
 
     @property
     def env(self):
@@ -68,8 +65,8 @@ class GitHub:
             "COPILOT_OFFLINE": None,
             "HTTPS_PROXY": f"http://127.0.0.1:{self._server.server_address[1]}",
             "NO_PROXY": "127.0.0.1",
-            "SSL_CERT_FILE": str(self._trusted),
-            "NODE_EXTRA_CA_CERTS": str(self._trusted),
+            "SSL_CERT_FILE": self._trusted,
+            "NODE_EXTRA_CA_CERTS": self._trusted,
         }
 
     @property
