@@ -10,8 +10,8 @@ from .alerts.events import FORMATS
 from .core.alert import Event
 from .core.i18n import _
 from .core.settings import EFFORTS
-from .providers import presets
-from .settings import kinds, values
+from .providers import github, presets
+from .settings import credentials, kinds, values
 from .settings.kinds import Channels, LineCount, Names, checked, choice, names_among
 
 
@@ -132,9 +132,15 @@ _add("fallback.baseUrl", checked(presets.check_url)("", _(
 _secret("fallback.apiKey", kinds.check_token, _(
     """That provider's API key, stored encrypted. Set it after the provider and URL."""),
     values.fallback_host)
-_secret("githubToken", kinds.check_github_token, _(
+# Before githubToken, which is bound to it as it is read.
+_add("githubHost", checked(github.enterprise_host)("", _(
+    """The host of GitHub Enterprise, such as acme.ghe.com. Empty is github.com. Set it before a
+    token, which is sent only to the host that it was set for.""")), bot_wide=True)
+GitHubToken = kinds.secret(kinds.check_github_token, credentials.github_host, at_once=True)
+_add("githubToken", GitHubToken("", _(
     """A fine-grained GitHub token with the Copilot Requests permission, stored encrypted. If it
-    is empty: COPILOT_GITHUB_TOKEN, GH_TOKEN, GITHUB_TOKEN, then the signed-in user."""))
+    is empty: COPILOT_GITHUB_TOKEN, GH_TOKEN, GITHUB_TOKEN, then 'copilot login'."""),
+    private=True))
 
 _add("runtime.url", checked(kinds.check_runtime_url)("", _(
     """The host:port of a headless runtime to use instead of starting one. If it is empty:
@@ -187,6 +193,10 @@ _add("limits.dailyTokens", NonNegativeInteger(2_000_000, _(
     limit.""")))
 _add("limits.totalDailyTokens", NonNegativeInteger(10_000_000, _(
     """Tokens in a day for the whole bot. It binds everyone. 0 is no limit.""")), bot_wide=True)
+_add("limits.dailyCredits", checked(kinds.check_credits)("auto", _(
+    """GitHub credits that all but approvers may spend in a day, together. 'auto' spreads what is
+    left of the plan over its remaining days, and is 50 if that is unknown. 0 is no limit.""")),
+    bot_wide=True)
 _add("limits.steps", PositiveInteger(40, _("""Model calls per task.""")))
 _add("limits.seconds", PositiveInteger(900, _(
     """Seconds per task. Waiting for a person does not count.""")))

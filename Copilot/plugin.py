@@ -13,6 +13,7 @@ from supybot.i18n import internationalizeDocstring
 from .commands.approvers import Approvers
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
+from .commands.login import Account
 from .commands.ops import Ops
 from .commands.owner import Owner
 from .commands.reports import Reports
@@ -32,7 +33,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Privacy, Ops, Approvers, Reports, Owner):
+    class copilot(Everyone, Privacy, Ops, Approvers, Reports, Owner, Account):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:

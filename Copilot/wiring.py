@@ -33,7 +33,7 @@ from .output.outbox import Outbox
 from .output.output import IrcOutput
 from .output.pager import Pager
 from .output.wire import Wire
-from .settings import values
+from .settings import credentials, values
 from .store.state import Store
 from .workspace.scratch import sweep
 
@@ -46,6 +46,7 @@ class Wiring:
     def __init__(self, plugin: Any) -> None:
         self.log = log = Log(plugin.log)
         self.store = store = Store(values.data_directory(), log)
+        credentials.encrypt_stray_sign_in(log)
         sweep(values.data_directory())
         self.board = Board()
         self.main = MainThread(log)

@@ -5,8 +5,17 @@ import os
 
 import pytest
 from harness import Bot, Inspircd, Ircd, MissingProgram, Model, cached_runtime
+from harness.github import GitHub, loopback_only, older_runtime
 
 BOTS = pytest.StashKey[list[Bot]]()
+
+
+@contextlib.contextmanager
+def giving_up():
+    try:
+        yield
+    except MissingProgram as missing:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(missing))
 
 
 @pytest.fixture(scope="session")
@@ -14,18 +23,23 @@ def runtime_path():
     return cached_runtime()
 
 
+@pytest.fixture(scope="session")
+def older_runtime_path():
+    with giving_up():
+        return older_runtime()
+
+
 @pytest.fixture
-def running():
+def running(request):
     """Starts a server, bot or model, and stops it after the test: `running(ScriptedIrcd())`."""
     with contextlib.ExitStack() as stack:
 
         def run(thing):
-            try:
+            with giving_up():
                 return stack.enter_context(thing)
-            except MissingProgram as missing:
-                give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-                give_up(str(missing))
 
+        if "github" in request.fixturenames:
+            run(loopback_only())
         yield run
 
 
@@ -42,6 +56,22 @@ def inspircd(running):
 @pytest.fixture
 def model(running):
     return running(Model())
+
+
+@pytest.fixture
+def github(running, model, runtime_path):
+    """With `model` behind it. All that the test starts is cut off from the network."""
+    return running(GitHub(model))
+
+
+@pytest.fixture
+def start_on_github(start_bot, github):
+    """Starts a Bot that has no provider, and reaches `github`."""
+
+    def start(settings=None, env=None, **options):
+        return start_bot(settings, model=None, env=github.env | (env or {}), **options)
+
+    return start
 
 
 @pytest.fixture

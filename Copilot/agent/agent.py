@@ -15,14 +15,15 @@ from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Person, Request, Route, ThreadId
 from ..core.settings import RuntimeAddress, Webhook
 from ..core.status import Board, Decision
-from ..runtime import signin
 from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from .assembly import Assembly
 from .doctor import Doctor
 from .listing import Listing
+from .login import Login
 from .models import Models
+from .subscription import Subscription
 from .sweeper import Sweeper
 from .thread import Thread
 
@@ -55,7 +56,9 @@ class Agent:
         self._supervisor = Supervisor(log.logger)
         self._sweeper = Sweeper(store.conversations, runtimes, log)
         self._listing = Listing(runtimes, store.models, clock, log)
-        models = Models(store.models, board, clock, background)
+        self.login = Login(runtimes, output.say)
+        subscription = Subscription(runtimes, store.usage, clock)
+        models = Models(store.models, subscription, board, clock, background)
         self._assembly = Assembly(
             directory=directory,
             store=store,
@@ -65,6 +68,7 @@ class Agent:
             commands=commands,
             runtimes=runtimes,
             models=models,
+            subscription=subscription,
             sweeper=self._sweeper,
             supervisor=self._supervisor,
             clock=clock,
@@ -149,22 +153,6 @@ class Agent:
     async def examine(self, request: Request, failures: int) -> None:
         await self._doctor(request, partial(self._output.say, request.route)).examine(failures)
 
-    async def login(self, address: RuntimeAddress, route: Route, caveat: str) -> None:
-        say = partial(self._output.say, route)
-        user = await signin.login(
-            await self._runtimes.get(address, say),
-            lambda code, url: say(_("Open %s and enter the code %s") % (url, code)),
-        )
-        self._cool_all()
-        say(f"{_('Signed in to GitHub as %s.') % user} {caveat}")
-
-    async def logout(self, address: RuntimeAddress, route: Route) -> None:
-        was_in = await signin.logout(await self._runtimes.get(address))
-        self._cool_all()
-        self._output.say(
-            route, _("Signed out of GitHub.") if was_in else _("Nobody was signed in.")
-        )
-
     async def close(self, concluded: Callable[[], None]) -> None:
         self._next_tidy.cancel()
         workers = [worker for each in list(self._threads.values()) if (worker := each.close())]
@@ -190,11 +178,6 @@ class Agent:
 
     def _threads_of(self, where: Callable[[ConversationId], bool]) -> list[Thread]:
         return [thread for id_, thread in self._threads.items() if where(id_.conversation)]
-
-    def _cool_all(self) -> None:
-        """So that each thread's next request takes up a change of sign-in."""
-        for thread in list(self._threads.values()):
-            thread.cool()
 
     def _rested(self, id_: ThreadId) -> None:
         thread = self._threads[id_]

@@ -10,7 +10,7 @@ from ..core.background import Background
 from ..core.clock import Clock
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
-from ..core.request import ConversationId, Request, ThreadId
+from ..core.request import ConversationId, Request, Route, ThreadId
 from ..core.status import Board
 from ..runtime.pool import Runtimes
 from ..store import connections
@@ -36,6 +36,7 @@ from .sessions import Sessions
 from .slots import Slots, WorkspaceLocks
 from .speaker import Speaker
 from .steering import Steering
+from .subscription import Subscription
 from .sweeper import Sweeper
 from .task import Task
 from .thread import Running, Thread
@@ -52,6 +53,7 @@ class Assembly:
     commands: Commands
     runtimes: Runtimes
     models: Models
+    subscription: Subscription
     sweeper: Sweeper
     supervisor: Supervisor
     clock: Clock
@@ -65,7 +67,7 @@ class Assembly:
     def thread(
         self, id_: ThreadId, *, rested: Callable[[], None], erase: Callable[[Request], None]
     ) -> Thread:
-        memory, sessions = self._memory(id_)
+        memory, sessions = self._memory(id_, self.output.say)
         ask = partial(judge.ask, models=self.models, runtimes=self.runtimes, new_meter=self._meter)
         oversight = Oversight(self.supervisor, ask, memory.notes)
         return Thread(
@@ -88,7 +90,7 @@ class Assembly:
         scratch = ConversationId(
             request.conversation.network, "", f"{connections.PREFIX}{uuid.uuid4()}"
         )
-        memory, sessions = self._memory(ThreadId(scratch))
+        memory, sessions = self._memory(ThreadId(scratch), lambda route, text: None)
         request = replace(request, settings=replace(request.settings, page_url=""))
         running = self._task(request, lambda: None, memory=memory, sessions=sessions, silent=True)
         try:
@@ -98,16 +100,20 @@ class Assembly:
             self.store.conversations.erase(scratch)
             await self.sweeper.sweep(request.access.runtime, scratch)
 
-    def _memory(self, thread: ThreadId) -> tuple[Memory, Sessions]:
+    def _memory(
+        self, thread: ThreadId, say: Callable[[Route, str], None]
+    ) -> tuple[Memory, Sessions]:
         memory = Memory(thread, self.store.conversations, self.store.optouts)
         draw = partial(blueprints.draw, commands=self.commands, log=self.log)
-        return memory, Sessions(memory, draw, self.runtimes, self.sweeper, self.output, self.log)
+        return memory, Sessions(
+            memory, draw, self.runtimes, self.sweeper, say, self.output.alert, self.log
+        )
 
     def _attempts(self, request: Request) -> Attempts:
         return Attempts(request, self.models, self.output)
 
     def _meter(self, request: Request) -> Meter:
-        return Meter(request, self.store.usage)
+        return Meter(request, self.store.usage, self.subscription)
 
     def _task(
         self,

@@ -45,6 +45,7 @@ class Attempts:
         return self._untried[0]
 
     async def prepare(self) -> Setup:
+        self.setup = Setup(self.access, Traits())
         access = await self._models.resolve(
             self.access, coding=bool(self._request.settings.workspace)
         )
@@ -95,12 +96,14 @@ class Attempts:
     def shortened(self, failure: Failure) -> Setup:
         return replace(self.setup, afresh=self._room(failure))
 
-    def gave_up(self, failure: Failure) -> None:
-        if failure.cause is Cause.REFUSED:
-            self._models.doubt(self.setup.access)
+    async def diagnose(self, failure: Failure) -> Failure:
+        """The truest cause that can be found for the failure that ends the task."""
+        return await self._models.diagnose(failure, self.setup.access)
 
-    def note_model(self, name: str) -> None:
-        self._models.publish(self._request, name, fallback=self.access is not self._request.access)
+    def note_model(self, reported: str) -> None:
+        # Other servers report a file's name, a dated version or anything else.
+        access = self.setup.access
+        self._models.publish(self._request, access.model if access.provider else reported)
 
     def _suspect(self, failure: Failure) -> Traits | None:
         access = self.setup.access

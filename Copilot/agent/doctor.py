@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from ..core.background import in_thread
+from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.findings import finding, verdict
@@ -14,7 +15,7 @@ from ..core.request import Request
 from ..core.settings import Access, Permissions, Traits, Webhook
 from ..policy import admission
 from ..providers import catalog
-from ..runtime import signin
+from ..runtime import github, search
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
 from . import blueprints
@@ -65,6 +66,8 @@ class Doctor:
             if sound:
                 await self._check(_("fallback"), self._fallback, patient=True)
             await self._check(_("sandbox"), self._sandbox)
+            if sound:
+                await self._check(_("search"), self._search)
         await self._check(_("webhook"), self._webhook)
         self._say(verdict(self._failures))
 
@@ -98,8 +101,12 @@ class Doctor:
             return _("%s at %s, %s") % (access.provider.name, access.provider.host, key)
         if access.token_source:
             return _("GitHub, with the token in %s") % access.token_source
-        if user := await signin.signed_in(await self._connect()):
-            return _("GitHub, signed in as %s") % user
+        try:
+            user = (await github.account(await self._connect(), access)).login
+            return _("GitHub, signed in as %s") % (user or _("an app"))
+        except Failure as failure:
+            if failure.cause is not Cause.NO_CREDENTIALS:
+                raise
         raise Trouble(
             f"{Failure(Cause.NO_CREDENTIALS, access)} "
             + _(
@@ -169,6 +176,20 @@ class Doctor:
             if settings.sandbox
             else _("off: commands run as the bot's user, unconfined")
         )
+
+    async def _search(self) -> str:
+        workspace, settings = blueprints.workspace_of(self._request), self._request.settings
+        if not workspace:
+            return ""
+        blueprint = Blueprint(
+            self._access,
+            "",
+            workspace=workspace,
+            sandbox=settings.sandbox,
+            hidden=settings.private_paths,
+        )
+        await search.check(await self._connect(), blueprint)
+        return _("grep and glob work")
 
     async def _mcp(self) -> str:
         workspace = blueprints.workspace_of(self._request)

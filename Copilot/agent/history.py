@@ -53,8 +53,9 @@ class History:
         if not self._memory.record.session:
             return False
         attempts, meter = self._new_attempts(request), self._new_meter(request)
-        await meter.admit(attempts.access)
-        session = await self._sessions.open(request, await attempts.prepare())
+        setup = await attempts.prepare()
+        await meter.admit(setup.access)
+        session = await self._sessions.open(request, setup)
         session.handler = Observer(meter.on_event)
         coding = session.blueprint.workspace is not None
         try:

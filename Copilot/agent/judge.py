@@ -28,8 +28,8 @@ async def ask(
     named = request.settings.supervisor_model if access is request.access else ""
     meter = new_meter(request)
     async with asyncio.timeout(_JUDGE_SECONDS):
-        await meter.admit(access)
         access = await models.for_judging(replace(access, effort=""), named)
+        await meter.admit(access)
         try:
             return await oneshot.complete(
                 runtimes, Blueprint(access, instructions), question, meter.on_event

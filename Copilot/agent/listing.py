@@ -10,6 +10,7 @@ from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import Access
 from ..providers import catalog
+from ..runtime import github
 from ..runtime.pool import Runtimes
 from ..store.models import ModelFacts
 
@@ -69,6 +70,7 @@ class Listing:
         if access.provider:
             names = await in_thread(catalog.list_models, access.provider, 10 * PATIENCE_SECONDS)
         else:
-            names = await (await self._runtimes.get(access.runtime)).models(access)
+            offers = await github.models(await self._runtimes.get(access.runtime), access)
+            names = [model.id for model in offers if model.enabled]
         self._facts.put_names(access.source, names)
         return names

@@ -1,5 +1,6 @@
 """The one place where a model call is admitted against the budgets, and charged to them."""
 
+import math
 from dataclasses import dataclass
 
 from ..core import events
@@ -7,7 +8,9 @@ from ..core.errors import Trouble
 from ..core.request import Request
 from ..core.settings import Access
 from ..policy import budget
+from ..providers.github import Model
 from ..store.usage import Usage
+from .subscription import Subscription
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_TOOL_CALL = 50
@@ -29,12 +32,15 @@ class _Call:
 class Meter:
     """For one request. Where the provider reports nothing, it goes by estimate."""
 
-    def __init__(self, request: Request, usage: Usage) -> None:
+    def __init__(self, request: Request, usage: Usage, subscription: Subscription) -> None:
         # The size of the thread's last model request.
         self.context: events.Context | None = None
         self._request = request
         self._usage = usage
-        self._access = request.access
+        self._subscription = subscription
+        # On GitHub: the model's prices, and the day's credits if they bind this asker.
+        self._offer: Model | None = None
+        self._credits = math.inf
         self._calls: dict[str, _Call] = {}
         self._agents = {""}
         # Subagents that have been let through, and have yet to make their first call.
@@ -43,13 +49,19 @@ class Meter:
 
     async def admit(self, access: Access) -> None:
         """Comes before the first call to a model."""
-        self._access = access
+        request = self._request
+        self._offer, self._credits = None, math.inf
+        if not access.provider:
+            self._offer = self._subscription.offer(access)
+            limit = request.settings.limits.credits
+            if limit != 0 and not request.asker.approver:
+                self._credits = limit or await self._subscription.allowance(access)
         self.check()
 
-    def check(self) -> None:
+    def check(self, *, promised: int = 0) -> None:
         """Raises OverBudget unless another call may be made. Those under way count as spent."""
         request = self._request
-        coming = sum(call.input for call in self._calls.values()) + self._promised * self._call_size
+        coming = sum(call.input for call in self._calls.values()) + promised * self._call_size
         if refusal := budget.exhausted(
             lambda account: self._usage.spent(account) + coming,
             request.conversation,
@@ -57,12 +69,14 @@ class Meter:
             request.settings.limits,
         ):
             raise OverBudget(refusal)
+        if self._usage.credits(budget.GUESTS) + self._price(coming, 0) >= self._credits:
+            raise OverBudget(budget.out_of_credits())
 
     def promise(self) -> None:
         """Admits a subagent. All of a reply's are admitted before any has spent a token."""
         if len(self._agents) + self._promised > self._request.settings.limits.steps:
             raise Trouble("This task may start no more subagents.")
-        self.check()
+        self.check(promised=self._promised)
         self._promised += 1
 
     def on_event(self, event: events.Event) -> None:
@@ -79,6 +93,8 @@ class Meter:
                 self._estimate(call, event.calls * _TOKENS_PER_TOOL_CALL)
             case events.CallFailed() if call := self._calls.get(event.agent):
                 call.failed = True
+            case events.ToolFinished():
+                self.check()
             case events.Compacted(spent=spent):
                 output = len(event.summary) // _CHARACTERS_PER_TOKEN
                 self._charge(spent if spent.input else events.Spent(event.before, 0, output, 0.0))
@@ -96,14 +112,21 @@ class Meter:
         self._calls.pop(context.agent, None)
         self._promised = max(self._promised - was_admitted, 0) if context.agent else 0
         self._call_size = max(self._call_size, context.tokens)
-        if context.agent and not was_admitted:
+        if not was_admitted:
             self.check()
         self.context = self.context if context.agent else context
         self._calls[context.agent] = _Call(context.tokens)
 
     def _estimate(self, call: _Call, extra: int) -> None:
         output = call.characters // _CHARACTERS_PER_TOKEN + extra
-        self._charge(events.Spent(call.input, 0, output, 0.0))
+        self._charge(events.Spent(call.input, 0, output, self._price(call.input, output)))
+
+    def _price(self, input_: int, output: int) -> float:
+        if self._offer is None:
+            return 0.0
+        return (
+            input_ * (self._offer.input_price or 0) + output * (self._offer.output_price or 0)
+        ) / 1e6
 
     def _charge(self, spent: events.Spent) -> None:
         request = self._request

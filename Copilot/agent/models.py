@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from ..core.background import Background, in_thread
 from ..core.clock import Clock
-from ..core.failures import Failure
+from ..core.failures import Cause, Failure
 from ..core.request import Request
 from ..core.settings import Access, Traits
 from ..core.status import Board
 from ..providers import catalog, remedies
 from ..providers.outages import Outages
 from ..store.models import ModelFacts
+from .subscription import Subscription
 
 # For a server to say what its model can do: how long a first request waits, and how long it has.
 _PATIENCE_SECONDS = 2.0
@@ -23,9 +24,15 @@ _FRESH_SECONDS = 600.0
 
 class Models:
     def __init__(
-        self, facts: ModelFacts, board: Board, clock: Clock, background: Background
+        self,
+        facts: ModelFacts,
+        subscription: Subscription,
+        board: Board,
+        clock: Clock,
+        background: Background,
     ) -> None:
         self._facts = facts
+        self._subscription = subscription
         self._board = board
         self._clock = clock
         self._background = background
@@ -50,21 +57,32 @@ class Models:
         if not remedies.is_vendor(access):
             self._ask_server(access)
 
-    def publish(self, request: Request, name: str, *, fallback: bool) -> None:
+    def publish(self, request: Request, name: str) -> None:
         conversation = request.conversation
-        self._board.models[conversation.network, conversation.channel] = (
-            request.access.model,
-            name if fallback or not request.access.model else request.access.model,
-        )
+        self._board.models[conversation.network, conversation.channel] = request.access.model, name
 
     async def resolve(self, access: Access, *, coding: bool) -> Access:
-        return access
+        """With the model named, unless that is left to GitHub."""
+        if access.provider or access.model or coding:
+            return access
+        return await self._subscription.with_cheap_model(access)
 
     async def for_judging(self, access: Access, named: str) -> Access:
-        return replace(access, model=named or access.model)
+        if named or access.provider:
+            return replace(access, model=named or access.model)
+        return await self._subscription.with_cheap_model(access)
+
+    async def diagnose(self, failure: Failure, access: Access) -> Failure:
+        if failure.cause is Cause.REFUSED:
+            self._doubted.add((access.source, access.model))
+        return failure if access.provider else await self._subscription.diagnose(failure, access)
 
     async def traits(self, access: Access) -> Traits:
-        if access.provider and self._facts.traits(access.source, access.model) is None:
+        if not access.provider:
+            offer = self._subscription.offer(access)
+            listed = Traits(vision=offer.vision, window=offer.window or None) if offer else Traits()
+            return remedies.in_force(access, listed)
+        if self._facts.traits(access.source, access.model) is None:
             await asyncio.wait([self._ask_server(access)], timeout=_PATIENCE_SECONDS)
         return remedies.in_force(access, self.found(access))
 
@@ -75,17 +93,14 @@ class Models:
         found = remedies.overlay(self.found(access), traits)
         self._facts.put_traits(access.source, access.model, found)
 
-    def doubt(self, access: Access) -> None:
-        """It has refused a request without saying why."""
-        self._doubted.add((access.source, access.model))
-
     def is_doubted(self, access: Access) -> bool:
+        """Whether it has refused a request without saying why."""
         return (access.source, access.model) in self._doubted
 
     async def start_over(self, access: Access) -> None:
         """Forgets what was found, so that the next request finds it anew."""
         self._facts.put_traits(access.source, access.model, Traits())
-        self.doubt(access)
+        self._doubted.add((access.source, access.model))
         self._asked.pop((access.source, access.model), None)
         await self._ask_server(access)
 

@@ -12,8 +12,7 @@ from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
-from ..core.protocols import Output
-from ..core.request import Request
+from ..core.request import Request, Route
 from ..core.settings import Access
 from ..policy.audience import excluding
 from ..providers.remedies import MOST_CARRIED
@@ -38,14 +37,16 @@ class Sessions:
         blueprints: Blueprints,
         runtimes: Runtimes,
         sweeper: Sweeper,
-        output: Output,
+        say: Callable[[Route, str], None],
+        alert: Callable[[Request, Event, str], None],
         log: Log,
     ) -> None:
         self._memory = memory
         self._blueprints = blueprints
         self._runtimes = runtimes
         self._sweeper = sweeper
-        self._output = output
+        self._say = say
+        self._alert = alert
         self._log = log
         self._session: Session | None = None
         self._lock = asyncio.Lock()
@@ -57,8 +58,8 @@ class Sessions:
         return self._session is not None
 
     async def runtime(self, request: Request) -> Runtime:
-        tell = partial(self._output.say, request.route)
-        alarm = partial(self._output.alert, request, Event.ERROR)
+        tell = partial(self._say, request.route)
+        alarm = partial(self._alert, request, Event.ERROR)
         return await self._runtimes.get(request.access.runtime, tell, alarm)
 
     async def open(self, request: Request, setup: Setup) -> Session:
@@ -67,12 +68,12 @@ class Sessions:
         async with self._lock:
             blueprint = await self._blueprints(request, setup)
             await self._set_aside_if_unfit(request)
+            if memory.record.unanswered and not setup.afresh:
+                await self._take_back(request, blueprint)
             session = self._session
             usable = session and session.alive and session.blueprint == blueprint
             if not (session and usable) or setup.afresh or session.outdated:
                 session = await self._connect(request, blueprint, setup.afresh)
-            if memory.record.unanswered:
-                await session.take_back(memory.record.unanswered)
             memory.save(_begun(memory.record, request, session))
             return session
 
@@ -85,6 +86,16 @@ class Sessions:
     async def close(self) -> None:
         async with self._lock:
             await self._disconnect()
+
+    async def _take_back(self, request: Request, blueprint: Blueprint) -> None:
+        live = self._session if self._session and self._session.alive else None
+        session = live or await self._connect(request, blueprint, 0)
+        if mark := self._memory.record.unanswered:
+            await session.take_back(mark)
+            self._memory.save(replace(self._memory.record, unanswered=""))
+            # That also undoes a change of model that came after the prompt, such as by resuming.
+            if not live:
+                await self._disconnect()
 
     async def _connect(self, request: Request, blueprint: Blueprint, afresh: int) -> Session:
         runtime = await self.runtime(request)
@@ -106,7 +117,7 @@ class Sessions:
             )
         self._reported = {*problems, *missing}
         for line in lines:
-            self._output.say(request.route, line)
+            self._say(request.route, line)
 
     async def _disconnect(self) -> None:
         session, self._session = self._session, None
@@ -118,7 +129,7 @@ class Sessions:
         memory = self._memory
         memory.leave_session(memory.record.summary if keep_summary else "", doomed=False)
         memory.notes.clear()
-        self._output.say(request.route, line)
+        self._say(request.route, line)
 
     async def _set_aside_if_unfit(self, request: Request) -> None:
         memory = self._memory
@@ -160,7 +171,7 @@ class Sessions:
             line = _(
                 "This conversation's history was damaged. I repaired it, but a part may be missing."
             )
-            self._output.say(request.route, line)
+            self._say(request.route, line)
         return session
 
     async def _carry_over(self, request: Request, access: Access, most: int) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from ..core import events
 from ..core.alert import Event
@@ -99,29 +99,38 @@ class Task:
                 if self.life.is_over:
                     return
                 try:
-                    failure = await self._attempt()
-                except Failure as error:
-                    if not self._attempts.can_remedy(error, begun=self._accepted):
-                        raise
-                    failure = error
-                self._log.explain(failure)
-                self._attempts.remedy(failure)
-                self._meter.close()
-                await self._settle()
-                if failure.cause in (Cause.RUNTIME_GONE, Cause.SESSION_MISSING):
-                    await self._sessions.close()
+                    await self._attempt()
+                except Failure as failure:
+                    await self._recover(failure)
         except Exception as error:
             self._fail(error)
 
-    async def _attempt(self) -> Failure:
-        """Returns only with a failure that can be remedied. Any other outcome ends the task."""
+    async def _recover(self, failure: Failure) -> None:
+        """Gets ready for another attempt, or raises."""
+        can_remedy = self._can_remedy(failure)
+        self._meter.close()
+        await self._settle()
+        if not can_remedy:
+            raise await self._attempts.diagnose(failure)
+        self._log.explain(failure)
+        self._attempts.remedy(failure)
+        if failure.cause in (Cause.RUNTIME_GONE, Cause.SESSION_MISSING):
+            await self._sessions.close()
+
+    def _can_remedy(self, failure: Failure) -> bool:
+        midway = self._speaker.is_midway
+        return not midway and self._attempts.can_remedy(failure, begun=self._accepted)
+
+    async def _attempt(self) -> NoReturn:
+        """It is cancelled when the task ends."""
         request, attempts = self.request, self._attempts
         self._accepted, self._failed_calls = False, []
-        await self._meter.admit(attempts.access)
+        self._meter.check()
         # No limit applies to installing a runtime.
         await self._sessions.runtime(request)
         self.life.silence.resume()
         setup = await attempts.prepare()
+        await self._meter.admit(setup.access)
         # Shielded, as a session that is left half open could never be closed.
         self._opening = asyncio.ensure_future(self._sessions.open(request, setup))
         self._session = session = await asyncio.shield(self._opening)
@@ -134,7 +143,7 @@ class Task:
         await session.send(text)
         if not (session.alive or self._accepted):
             raise Failure(Cause.RUNTIME_GONE)
-        return await failure
+        raise await failure
 
     async def _settle(self) -> None:
         if self._opening:
@@ -230,12 +239,9 @@ class Task:
             self.life.end(Ending(Outcome.ANSWERED))
             return
         self._failed_calls.append(failure)
-        midway = nested or self._speaker.is_midway
-        if not midway and self._attempts.can_remedy(failure, begun=self._accepted):
-            assert self._failure
+        given_up = final or len(self._failed_calls) >= _MOST_CALLS_FAILED
+        if self._failure and (given_up or (not nested and self._can_remedy(failure))):
             self._failure.set_result(failure)
-        elif final or failure.resets or len(self._failed_calls) >= _MOST_CALLS_FAILED:
-            self._fail(failure)
 
     def _silent(self) -> None:
         silent = Failure(Cause.SILENT, number=self.request.settings.limits.silence)
@@ -246,10 +252,7 @@ class Task:
 
     def _fail(self, error: Exception) -> None:
         line = self._log.explain(error)
-        cause = None
-        if isinstance(error, Failure):
-            cause = error.cause
-            self._attempts.gave_up(error)
+        cause = error.cause if isinstance(error, Failure) else None
         if cause is Cause.RUNTIME_GONE:
             self.interrupt(_("The Copilot runtime stopped"), Event.ERROR)
             return

@@ -76,3 +76,9 @@ def require_steward(caller: Caller) -> None:
         caller.person.keeps(caller.conversation),
         _("Only an op of the channel can do that."),
     )
+
+
+def require_owner(caller: Caller) -> None:
+    require(caller, caller.person.owner, _("Only the bot's owner can do that."))
+    if caller.channel:
+        raise Trouble(_("Say that to me in private."))

@@ -3,16 +3,21 @@
 from supybot import ircutils
 from supybot.commands import optional
 
+from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.log import Log
 from ..core.settings import Access
 from ..intake.intake import Caller
-from ..settings import credentials, snapshot
+from ..settings import access, credentials
 from .base import Group, command, require_owner
 
 
-class Login(Group):
+class Account(Group):
     """For the owner, in private: GitHub."""
+
+    _log: Log
+    _runner: Runner
 
     @command(optional("text"))
     def login(self, caller: Caller, text: str | None) -> None:
@@ -30,11 +35,11 @@ class Login(Group):
                 )
             )
         require_owner(caller)
-        parts, route = self.parts, caller.route
-        address = snapshot.runtime(caller.network, "", parts.log)
+        route = caller.route
+        address = access.runtime(caller.network, "", self._log)
         store, caveat = credentials.SignIn.on(address), self._caveat(caller)
         if not text:
-            parts.runner.post(
+            self._runner.post(
                 lambda agent: agent.login.with_code(address, store, route, caveat), route
             )
             return
@@ -42,9 +47,9 @@ class Login(Group):
         token = credentials.usable_token(ircutils.stripFormatting(text), source)
         if not token:
             raise Trouble(_("There is no token in your message."))
-        parts.log.hide(token)
-        access = Access(address, None, github_token=token, token_source=source)
-        parts.runner.post(lambda agent: agent.login.with_token(access, store, route, caveat), route)
+        self._log.hide(token)
+        given = Access(address, None, github_token=token, token_source=source)
+        self._runner.post(lambda agent: agent.login.with_token(given, store, route, caveat), route)
 
     @command()
     def logout(self, caller: Caller) -> str:
@@ -53,7 +58,7 @@ class Login(Group):
         Erases the token or the sign-in that 'copilot login' stored.
         """
         require_owner(caller)
-        address = snapshot.runtime(caller.network, "", self.parts.log)
+        address = access.runtime(caller.network, "", self._log)
         said = [
             _("Signed out of GitHub: I have erased the token. You can revoke it there too.")
             if credentials.SignIn.on(address).forget()
@@ -68,7 +73,7 @@ class Login(Group):
 
     def _caveat(self, caller: Caller) -> str:
         try:
-            if snapshot.provider(caller.network, ""):
+            if access.first_provider(caller.network, ""):
                 first = "plugins.Copilot.provider"
             else:
                 first = credentials.prior_source(caller.network)

@@ -176,6 +176,6 @@ def model_name(board: Board, network: str, channel: str) -> str:
     was_chosen, answered = board.models.get(
         (network, fold(world.getIrc(network), channel)), ("", "")
     )
-    model = (answered if was_chosen == chosen else "") or chosen or _("not chosen yet")
+    model = (answered if was_chosen == chosen else "") or chosen or _("not picked yet")
     effort = values.value("reasoningEffort", network, channel)
     return f"{model} ({effort})" if effort else str(model)

@@ -21,7 +21,7 @@ from ..settings import access
 from ..settings.values import reveal, value
 from ..store.state import Store
 from ..text.plain import visible
-from .base import Group, command, require
+from .base import Group, command, require_owner
 
 _AUDITED = 100
 
@@ -42,7 +42,7 @@ class Owner(Group):
         Checks the set-up for private conversations, or for <channel>, and names the fix for
         whatever fails. It makes one small model call and sends one test alert.
         """
-        _require_owner(caller)
+        require_owner(caller)
         route = caller.route
         problems = self._problems(caller, channel or "")
         request = None
@@ -64,38 +64,12 @@ class Owner(Group):
             self._outbox.say(route, verdict(len(problems)))
 
     @command()
-    def login(self, caller: Caller) -> None:
-        """takes no arguments
-
-        Signs the bot in to GitHub Copilot, with a code that you enter on GitHub's site.
-        """
-        _require_owner(caller)
-        address = access.runtime(caller.network, "", self._log)
-        try:
-            chosen = access.first_choice(caller.network, "", self._log)
-            first = _("plugins.Copilot.provider") if chosen.provider else chosen.token_source
-            caveat = _("But %s comes first, as long as it is set.") % first if first else ""
-        except Trouble as trouble:
-            caveat = str(trouble)
-        self._runner.post(lambda agent: agent.login(address, caller.route, caveat), caller.route)
-
-    @command()
-    def logout(self, caller: Caller) -> None:
-        """takes no arguments
-
-        Signs the bot out of GitHub.
-        """
-        _require_owner(caller)
-        address = access.runtime(caller.network, "", self._log)
-        self._runner.post(lambda agent: agent.logout(address, caller.route), caller.route)
-
-    @command()
     def audit(self, caller: Caller) -> str | None:
         """takes no arguments
 
         Lists the agent's recent actions, newest first, with who asked and who decided.
         """
-        _require_owner(caller)
+        require_owner(caller)
         rows = [
             _("%s %s: %s asked, %s %s: %s")
             % (
@@ -152,9 +126,3 @@ class Owner(Group):
         except Trouble as trouble:
             problems[_("webhook")] = str(trouble)
         return problems
-
-
-def _require_owner(caller: Caller) -> None:
-    require(caller, caller.person.owner, _("Only the bot's owner can do that."))
-    if caller.channel:
-        raise Trouble(_("Say that to me in private."))

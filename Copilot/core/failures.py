@@ -18,10 +18,13 @@ class Cause(Enum):
     BROKEN_OFF = auto()
     SILENT = auto()
     RATE_LIMITED = auto()
+    WEEKLY_LIMIT = auto()
+    SESSION_LIMIT = auto()
     OUT_OF_QUOTA = auto()
     # The owner has to change something.
     NO_CREDENTIALS = auto()
     BAD_CREDENTIALS = auto()
+    NO_PERMISSION = auto()
     NO_LICENCE = auto()
     POLICY = auto()
     UNKNOWN_MODEL = auto()
@@ -48,7 +51,7 @@ class Cause(Enum):
 
 OUTAGES = frozenset(
     {Cause.UNREACHABLE, Cause.SERVER_FAULT, Cause.BROKEN_OFF, Cause.SILENT}
-    | {Cause.RATE_LIMITED, Cause.OUT_OF_QUOTA}
+    | {Cause.RATE_LIMITED, Cause.WEEKLY_LIMIT, Cause.SESSION_LIMIT, Cause.OUT_OF_QUOTA}
 )
 
 
@@ -80,7 +83,8 @@ class Failure(Trouble):
 def _words(failure: Failure) -> str:
     access, status = failure.access, failure.status
     group = f"plugins.Copilot.{access.group if access else 'provider'}"
-    until = time.strftime("%a %d %b %H:%M UTC", time.gmtime(failure.resets))
+    when = time.strftime("%a %d %b at %H:%M UTC", time.gmtime(failure.resets))
+    resets = " " + _("It resets on %s.") % when if failure.resets else ""
     match failure.cause:
         case Cause.UNREACHABLE:
             return _("I can't reach the provider. The owner can check that it is up, and its URL.")
@@ -92,12 +96,16 @@ def _words(failure: Failure) -> str:
             return _("The model was silent for %d seconds, so I gave up. Ask again.") % (
                 failure.number
             )
-        case Cause.RATE_LIMITED if failure.resets:
-            return _("The provider is rate-limiting me until %s.") % until
+        case Cause.WEEKLY_LIMIT:
+            return _("I have reached GitHub's weekly limit.") + resets
+        case Cause.SESSION_LIMIT:
+            return _("I have reached GitHub's limit for a few hours of use.") + resets
+        case Cause.RATE_LIMITED if resets:
+            return _("The provider is rate-limiting me (429).") + resets
         case Cause.RATE_LIMITED:
             return _("The provider is rate-limiting me (429). Try again in a minute.")
-        case Cause.OUT_OF_QUOTA if failure.resets:
-            return _("The model's account has used up its quota until %s.") % until
+        case Cause.OUT_OF_QUOTA if resets:
+            return _("The model's account has used up its quota.") + resets
         case Cause.OUT_OF_QUOTA:
             return _("The model's account is out of credit or quota. The owner can top it up.")
         case Cause.NO_CREDENTIALS if access and access.hint:
@@ -117,6 +125,11 @@ def _words(failure: Failure) -> str:
                 status,
                 group,
             )
+        case Cause.NO_PERMISSION:
+            return _(
+                "GitHub refused %s, which lacks the Copilot Requests permission. The owner can "
+                "give it that."
+            ) % _credential(access)
         case Cause.NO_LICENCE:
             return _(
                 "My GitHub account has no Copilot plan. The owner can give it one, or sign in with "
@@ -175,5 +188,6 @@ def _words(failure: Failure) -> str:
             return _("The model call failed. Ask again; the bot's log has the details.")
 
 
-def _credential(access: Access) -> str:
-    return _("the token in %s") % access.token_source if access.token_source else _("my sign-in")
+def _credential(access: Access | None) -> str:
+    source = access.token_source if access else ""
+    return _("the token in %s") % source if source else _("my sign-in")

@@ -58,6 +58,8 @@ class RuntimeAddress:
     home: str = ""
     url: str = ""
     token: str = field(default="", repr=False)
+    # Empty for github.com.
+    github_host: str = ""
 
     @property
     def location(self) -> str:
@@ -115,6 +117,8 @@ class Limits:
     silence: int
     queue: int
     concurrent: int
+    # None is a share of what the plan has left.
+    credits: float | None = None
 
 
 @dataclass(frozen=True)

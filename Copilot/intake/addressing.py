@@ -34,10 +34,10 @@ _ANY = r"(?s:.+)"
 _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
     **dict.fromkeys(("more", "stop", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(("help", "models", "status", "usage", "login", "logout", "audit"), ""),
+    **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit"), ""),
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
     **dict.fromkeys(("ask", "plan"), _ANY),
-    **dict.fromkeys(("resume", "deny"), f"{_ANY}?"),
+    **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
     "show": f"({APPROVAL_ID})?",
     "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
@@ -121,7 +121,11 @@ def read(
         if yields and not opening[1] and is_command(rest):
             return None
         # "resume writing tips" fits too, so these need something to act on.
-        if not words or name not in ("resume", "deny") or applies(name):
+        if name == "login":
+            # And "login page broken" is a question, as no word of it could be a token.
+            if not words or max(map(len, words)) >= 20:
+                return command
+        elif not words or name not in ("resume", "deny") or applies(name):
             return command
     # After "@bot", Limnoria would not have run a command either.
     return _addressed(rest or text, (lambda text: False) if opening[1] else is_command, applies)

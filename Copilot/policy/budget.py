@@ -8,6 +8,8 @@ from ..core.request import ConversationId, Person
 from ..core.settings import Limits
 
 TOTAL = "total"
+# All but approvers, together.
+GUESTS = "guests"
 # A host may be a gateway or a bridge, or one person who makes up names.
 PEOPLE_PER_HOST = 5
 
@@ -45,9 +47,9 @@ def spent_by(spent: Callable[[str], int], person: Person) -> int:
 
 
 def accounts(conversation: ConversationId, person: Person) -> tuple[str, ...]:
-    """What a task is charged to. Approvers, whom it does not bind, leave their host's alone."""
-    host = () if person.approver else (host_account(person),)
-    return (TOTAL, conversation_account(conversation), *person_accounts(person), *host)
+    """What a task is charged to. Approvers leave alone the shared ones that do not bind them."""
+    shared = () if person.approver else (GUESTS, host_account(person))
+    return (TOTAL, conversation_account(conversation), *person_accounts(person), *shared)
 
 
 def cost(input_tokens: int, cached_tokens: int, output_tokens: int) -> int:
@@ -80,3 +82,7 @@ def exhausted(
         if limit and tokens >= limit:
             return f"{message} {_('They renew at 00:00 UTC.')}"
     return ""
+
+
+def out_of_credits() -> str:
+    return f"{_('I have used up my GitHub credits for today.')} {_('They renew at 00:00 UTC.')}"

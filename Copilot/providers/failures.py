@@ -1,6 +1,8 @@
 """Finds the cause in what a provider, or the runtime, says of a failed model call."""
 
+import contextlib
 import re
+import time
 
 from ..core.failures import Cause, Failure
 from ..core.settings import Access
@@ -13,6 +15,11 @@ _SIGNS: tuple[tuple[Cause, tuple[int, ...] | None, str], ...] = (
     (Cause.NO_CREDENTIALS, None, r"No GitHub OAuth token|not authenticated"),
     (Cause.OUT_OF_QUOTA, (402,), ""),
     (Cause.OUT_OF_QUOTA, None, r"insufficient_quota|quota_exceeded|credit balance"),
+    (Cause.NO_LICENCE, None, r"not licensed to use Copilot"),
+    (Cause.POLICY, None, r"not authorized to use this Copilot feature"),
+    (Cause.NO_PERMISSION, None, r"Copilot Requests permission"),
+    (Cause.WEEKLY_LIMIT, (429,), r"user_weekly_rate_limited"),
+    (Cause.SESSION_LIMIT, (429,), r"user_global_rate_limited"),
     (Cause.BAD_CREDENTIALS, (401, 403), ""),
     (Cause.BAD_CREDENTIALS, None, r"api[ _-]?key.{0,12}(not valid|invalid)|incorrect api key"),
     (Cause.BAD_CREDENTIALS, None, r"bad credentials"),
@@ -49,6 +56,9 @@ _WINDOW = re.compile(
     r"(\d{3,8})\b"
 )
 _SMALLEST_WINDOW = 512
+# The runtime puts GitHub's Retry-After only into words, in its own time zone, which is the bot's.
+_RESETS_IN = re.compile(r"reset in (?:(\d+) days? ?)?(?:(\d+) hours? ?)?(?:(\d+) minutes?)?")
+_RESETS_ON = re.compile(r"reset on (\w+ \d+, \d{4} at \d+:\d\d)\s([AP]M)")
 
 
 def classify(status: int | None, text: str, access: Access) -> Failure:
@@ -66,4 +76,14 @@ def classify(status: int | None, text: str, access: Access) -> Failure:
     if cause is Cause.BAD_CREDENTIALS:
         status = status or 401
     detail = f"{status or ''} {text}".strip()
-    return Failure(cause, access, status=status, number=window, detail=detail)
+    return Failure(cause, access, status=status, resets=_resets(text), number=window, detail=detail)
+
+
+def _resets(text: str) -> float:
+    if (span := _RESETS_IN.search(text)) and any(span.groups()):
+        days, hours, minutes = map(int, span.groups("0"))
+        return time.time() + 60 * (minutes + 60 * (hours + 24 * days))
+    if date := _RESETS_ON.search(text):
+        with contextlib.suppress(ValueError):
+            return time.mktime(time.strptime(" ".join(date.groups()), "%B %d, %Y at %I:%M %p"))
+    return 0.0

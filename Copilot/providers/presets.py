@@ -12,8 +12,6 @@ from ..core.settings import Provider
 from .provider_json import VARIABLE, WIRE_APIS, from_json
 from .urls import Url, parse_url, unwrap
 
-TOKEN_VARIABLES = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
-
 _SETTING = "plugins.Copilot.provider"
 
 
@@ -142,36 +140,16 @@ def destination(name: str, base_url: str) -> str:
         return ""
 
 
-def github_token(setting: str, environ: Mapping[str, str]) -> tuple[str, str]:
-    """The GitHub token and the name of its source, or two empty strings."""
-    sources = {"plugins.Copilot.githubToken": setting}
-    sources |= {name: environ.get(name, "") for name in TOKEN_VARIABLES}
-    for source, text in sources.items():
-        if token := _credential(text, source):
-            # Classic tokens, in today's form and in the older one, and refresh tokens.
-            if re.fullmatch(r"gh[pr]_.*|[0-9a-f]{40}", token):
-                raise Trouble(
-                    _(
-                        "Copilot does not accept the type of token in %s. Use a fine-grained "
-                        "personal access token (github_pat_...) with the Copilot Requests "
-                        'permission, or remove it and use "copilot login".'
-                    )
-                    % source
-                )
-            return token, source
-    return "", ""
-
-
 def _vendor_at(host: str) -> str:
     name = host.rpartition(":")[0]
     return next((preset for preset, hosts in _HOSTS.items() if re.fullmatch(hosts, name)), "")
 
 
-def _credential(text: str, source: str) -> str:
-    credential = unwrap(text).removeprefix("Bearer ")
-    if not re.fullmatch(r"[!-~]*", credential):
+def credential(text: str, source: str) -> str:
+    bare = unwrap(text).removeprefix("Bearer ")
+    if not re.fullmatch(r"[!-~]*", bare):
         raise Trouble(_("%s holds a space or a stray character. Copy it again.") % source)
-    return credential
+    return bare
 
 
 def _secrets(config: dict[str, Any]) -> tuple[str, ...]:
@@ -185,7 +163,7 @@ def _from_settings(settings: ProviderSettings) -> tuple[dict[str, Any], str]:
     """The SDK's configuration, and the Azure deployment that the URL names, if any."""
     name, preset = settings.name, _PRESETS[settings.name]
     address = settings.base_url.strip() or preset.url
-    key = _credential(settings.api_key, f"{_SETTING}.apiKey")
+    key = credential(settings.api_key, f"{_SETTING}.apiKey")
     if not address:
         raise Trouble(_("The %s provider needs a URL: set %s.baseUrl.") % (name, _SETTING))
     if preset.needs_key and not key:

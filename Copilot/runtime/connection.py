@@ -9,7 +9,7 @@ import tempfile
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from copilot import CopilotClient, RuntimeConnection
 from copilot._jsonrpc import ProcessExitedError
@@ -23,10 +23,10 @@ from ..core.log import Log
 from ..core.settings import RuntimeAddress
 from ..workspace.sandbox import is_complete
 from . import processes
-from .github import UNUSED_SERVERS
 from .servers import Servers
-from .session import Session
 
+# Connecting it costs each new session four round trips, though none of its tools is offered.
+UNUSED_SERVERS = ["github-mcp-server"]
 PING_SECONDS = 1.0
 FROZEN_SECONDS = 12.0
 _START_SECONDS = 15.0
@@ -36,13 +36,17 @@ _STOP_SECONDS = 1.5
 Call = Callable[..., Awaitable[Any]]
 
 
+class _Session(Protocol):
+    def emit(self, event: events.Event) -> None: ...
+
+
 class Runtime:
     def __init__(
         self, address: RuntimeAddress, program: Path | None, directory: Path, log: Log
     ) -> None:
         self.address = address
         self.log = log
-        self.sessions: set[Session] = set()
+        self.sessions: set[_Session] = set()
         self.alive = False
         # The working directory of sessions without a workspace, so that it is not the bot's.
         self.scratch = directory / "shell" if program else None

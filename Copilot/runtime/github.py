@@ -4,29 +4,25 @@ import contextlib
 import re
 from collections.abc import AsyncIterator
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.settings import Access
-from ..providers.failures import explain, no_credentials
+from ..providers.failures import classify
 from ..providers.github import Account, Model
-
-if TYPE_CHECKING:
-    from .connection import Call, Runtime
-
-# Connecting it costs each new session four round trips, though none of its tools is offered.
-UNUSED_SERVERS = ["github-mcp-server"]
+from .connection import Call, Runtime
 
 
-async def models(runtime: "Runtime", access: Access) -> list[Model]:
+async def models(runtime: Runtime, access: Access) -> list[Model]:
     """If GitHub refuses, the failure holds its reason, which that of a model call leaves out."""
     async with _asking(runtime, access) as ask:
         listed = (await ask("model.list", skipCache=True))["list"]
     return [_model(entry) for entry in listed if entry.get("model_picker_enabled", True)]
 
 
-async def account(runtime: "Runtime", access: Access) -> Account:
+async def account(runtime: Runtime, access: Access) -> Account:
     async with _asking(runtime, access) as ask:
         user = await _user(ask)
         # An installation is no user, and has no quota.
@@ -43,7 +39,7 @@ async def account(runtime: "Runtime", access: Access) -> Account:
     return Account(user["login"], left, date.fromisoformat(reset[:10]) if reset else None)
 
 
-async def admit(runtime: "Runtime", access: Access) -> None:
+async def admit(runtime: Runtime, access: Access) -> None:
     """Raises Trouble unless a session on GitHub may be opened. The runtime caches what it asks."""
     if not runtime.address.github_host:
         await _check_credentials(runtime, access)
@@ -53,10 +49,10 @@ async def admit(runtime: "Runtime", access: Access) -> None:
         await ask("model.list")
 
 
-async def _check_credentials(runtime: "Runtime", access: Access) -> None:
+async def _check_credentials(runtime: Runtime, access: Access) -> None:
     if not access.github_token:
         if not (await runtime.request("auth.getStatus")).get("isAuthenticated"):
-            raise no_credentials()
+            raise Failure(Cause.NO_CREDENTIALS, access)
     elif runtime.address.url and runtime.address.github_host:
         raise Trouble(
             _(
@@ -67,23 +63,23 @@ async def _check_credentials(runtime: "Runtime", access: Access) -> None:
 
 
 @contextlib.asynccontextmanager
-async def _asking(runtime: "Runtime", access: Access) -> AsyncIterator["Call"]:
+async def _asking(runtime: Runtime, access: Access) -> AsyncIterator[Call]:
     """Only a session's calls give the default model and the reset date."""
     await _check_credentials(runtime, access)
     try:
         async with runtime.errand(github_token=access.github_token or None) as ask:
             # Older runtimes ask the public API if an enterprise names none of its own.
             if runtime.address.github_host and not (await _user(ask)).get("endpoints"):
-                raise explain(403, "not licensed to use Copilot", access)
+                raise classify(403, "not licensed to use Copilot", access)
             yield ask
     except Trouble as trouble:
         if not runtime.alive:
             raise
         status = re.search(r"(?:^|: )([45]\d\d) ", trouble.detail)
-        raise explain(int(status[1]) if status else None, trouble.detail, access) from trouble
+        raise classify(int(status[1]) if status else None, trouble.detail, access) from trouble
 
 
-async def _user(ask: "Call") -> dict[str, Any]:
+async def _user(ask: Call) -> dict[str, Any]:
     return (await ask("gitHubAuth.getCurrentAuthInfo") or {}).get("copilotUser") or {}
 
 

@@ -9,6 +9,7 @@ from copilot.session import ModelCapabilitiesOverride, ModelSupportsOverride
 from ..core.blueprint import Blueprint
 from ..providers.presets import config_for
 from ..workspace.sandbox import confinement, instructing
+from .connection import UNUSED_SERVERS
 
 # Which of the file tools a session really gets depends on its model.
 _WORKSPACE_TOOLS = (
@@ -27,6 +28,9 @@ def options(
         "reasoning_effort": access.effort or None,
         # Per session: the client's own token would be in the environment of every shell.
         "github_token": access.github_token or None,
+        "disabled_mcp_servers": [
+            name for name in UNUSED_SERVERS if name not in blueprint.mcp_servers
+        ],
         "streaming": True,
         "system_message": {"mode": "replace", "content": blueprint.instructions},
         "available_tools": available,

@@ -11,7 +11,7 @@ _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy
 _PASSED = (
     *_PROXIES,
     *("NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
-    *("COPILOT_OFFLINE", "PATH", "LANG", "SYSTEMROOT"),
+    *("COPILOT_OFFLINE", "PATH", "LANG", "TZ", "SYSTEMROOT"),
 )
 
 

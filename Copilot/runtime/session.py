@@ -6,7 +6,7 @@ import contextlib
 import re
 import uuid
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from copilot import CopilotSession, rpc
 from copilot.session_events import SessionEvent
@@ -17,11 +17,10 @@ from ..core.blueprint import Blueprint, Handler, Verdict
 from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..providers.failures import classify
+from . import github
+from .connection import Runtime
 from .options import options
 from .translate import translate
-
-if TYPE_CHECKING:
-    from .connection import Runtime
 
 _PATIENCE_SECONDS = 2.0
 _LONGEST_RESULT = 24_000
@@ -37,7 +36,7 @@ class Session:
 
     _sdk: CopilotSession
 
-    def __init__(self, runtime: "Runtime", blueprint: Blueprint, id_: str) -> None:
+    def __init__(self, runtime: Runtime, blueprint: Blueprint, id_: str) -> None:
         self.runtime = runtime
         self.blueprint = blueprint
         self.id = id_
@@ -50,7 +49,7 @@ class Session:
         self._idle.set()
 
     @classmethod
-    async def open(cls, runtime: "Runtime", blueprint: Blueprint, id_: str = "") -> "Session":
+    async def open(cls, runtime: Runtime, blueprint: Blueprint, id_: str = "") -> "Session":
         """Resumes `id_`, or makes a new session."""
         session = cls(runtime, blueprint, id_ or str(uuid.uuid4()))
         try:
@@ -65,9 +64,8 @@ class Session:
     async def _open(self, *, resume: bool) -> None:
         blueprint, runtime = self.blueprint, self.runtime
         access, client = blueprint.access, runtime.client
-        has_key = access.provider or access.github_token
-        if not (has_key or (await client.get_auth_status()).isAuthenticated):
-            raise Failure(Cause.NO_CREDENTIALS, access)
+        if not access.provider:
+            await github.admit(runtime, access)
         sandbox = bool(blueprint.workspace) and blueprint.sandbox and await runtime.can_sandbox()
         if blueprint.workspace:
             self.shell_refusal = await runtime.shell_refusal(sandbox=blueprint.sandbox)

@@ -72,5 +72,6 @@ def _spent(usage: Any, billing: Any) -> events.Spent:
         usage.input_tokens or 0,
         usage.cache_read_tokens or 0,
         usage.output_tokens or 0,
-        billing.total_nano_aiu / 1e9 if billing else 0.0,
+        # A plan that is not billed in credits counts requests, each with its model's weight.
+        billing.total_nano_aiu / 1e9 if billing else getattr(usage, "cost", None) or 0.0,
     )

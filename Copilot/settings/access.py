@@ -10,7 +10,8 @@ from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import Access, Provider, RuntimeAddress, Traits
 from ..providers import presets
-from . import values
+from ..providers.github import enterprise_host
+from . import credentials, values
 from .values import reveal, value
 
 
@@ -24,25 +25,32 @@ def runtime(network: str, channel: str, log: Log) -> RuntimeAddress:
         home=str(Path(home).expanduser().absolute()) if home else "",
         url=url,
         token=token,
+        github_host=enterprise_host(value("githubHost")),
     )
 
 
-def first_choice(network: str, channel: str, log: Log) -> Access:
-    """Raises Trouble if the settings cannot lead to a model."""
-    get = partial(value, network=network, channel=channel)
+def first_provider(network: str, channel: str) -> Provider | None:
+    """None is GitHub."""
     own = partial(values.provider_value, network=network, channel=channel)
     key = ""
     if own("apiKey") and values.provider_host(network, channel):
         key = _bound_secret("provider.apiKey", network, channel, values.provider_host)
     settings = presets.ProviderSettings(
-        get("provider"),
+        value("provider", network, channel),
         own("baseUrl") or "",
         key,
         own("wireApi") or "",
         own("apiVersion") or "",
         own("contextTokens") or 0,
     )
-    provider = presets.resolve(settings, os.environ)
+    return presets.resolve(settings, os.environ)
+
+
+def first_choice(network: str, channel: str, log: Log) -> Access:
+    """Raises Trouble if the settings cannot lead to a model."""
+    get = partial(value, network=network, channel=channel)
+    own = partial(values.provider_value, network=network, channel=channel)
+    provider = first_provider(network, channel)
     tools, vision, reasoning = (
         {"True": True, "False": False}.get(own(name))
         for name in ("tools", "vision", "opensInReasoning")
@@ -52,7 +60,7 @@ def first_choice(network: str, channel: str, log: Log) -> Access:
         _through(provider, get("model"), network, channel, log),
         hint=""
         if provider
-        else presets.hint(settings.name, settings.base_url, has_key=bool(own("apiKey"))),
+        else presets.hint(get("provider"), own("baseUrl") or "", has_key=bool(own("apiKey"))),
         effort=get("reasoningEffort"),
         overrides=Traits(tools, vision, window, reasoning),
     )
@@ -88,12 +96,11 @@ def fallback(first: Access, network: str, channel: str, log: Log) -> Access | No
 
 
 def _through(provider: Provider | None, model: str, network: str, channel: str, log: Log) -> Access:
-    token = source = ""
-    if provider is None:
-        token, source = presets.github_token(reveal("githubToken", network, channel), os.environ)
+    address = runtime(network, channel, log)
+    token, source = ("", "") if provider else credentials.github(network, channel, address)
     log.hide(token, *(provider.secrets if provider else ()))
     model = model or (provider.model if provider else "")
-    return Access(runtime(network, channel, log), provider, model, "", token, source)
+    return Access(address, provider, model, "", token, source)
 
 
 def _bound_secret(name: str, network: str, channel: str, host: values.Destination) -> str:

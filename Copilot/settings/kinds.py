@@ -15,6 +15,7 @@ from ..core.i18n import _
 from ..providers import presets
 from ..store import secrets
 from ..workspace import paths
+from . import credentials
 from .values import Destination, key_file, level_of, private_paths, value
 
 
@@ -147,6 +148,11 @@ def check_marker(text: str) -> None:
         raise Trouble(_("A marker is plain text of at most 32 bytes."))
 
 
+def check_credits(text: str) -> None:
+    if not re.fullmatch(r"(?i)auto|\d+(\.\d+)?", text, re.ASCII):
+        raise Trouble(_("That is 'auto', or a number of credits such as 50 or 2.5."))
+
+
 def check_channel(text: str) -> None:
     if not ircutils.isChannel(text):
         raise Trouble(_("%r is not the name of a channel.") % text)
@@ -179,7 +185,7 @@ def check_token(text: str) -> None:
 
 def check_github_token(text: str) -> None:
     check_token(text)
-    presets.github_token(text, {})
+    credentials.github_token(text, {})
 
 
 def check_workspace(text: str) -> None:
@@ -195,10 +201,13 @@ def check_mcp_file(text: str) -> None:
         raise Trouble(found.problems[0])
 
 
-def secret(check: Callable[[str], object], destination: Destination | None) -> type:
+def secret(
+    check: Callable[[str], object], destination: Destination | None, *, at_once: bool = False
+) -> type:
     """A string of which the registry holds only the ciphertext.
 
     Its `destination` is sealed in with it, so that a change of host cannot take the secret along.
+    `at_once` does that for one in bot.conf too, where it otherwise waits for its first use.
     """
 
     class Sealed(registry.String):
@@ -206,7 +215,8 @@ def secret(check: Callable[[str], object], destination: Destination | None) -> t
             text = ircutils.stripFormatting(text).strip()
             if text and not text.startswith(secrets.PREFIX):
                 _refuse_if_not(check, text)
-                where = destination(*_level(self)) if destination and _is_new(self, text) else ""
+                bound = at_once or _is_new(self, text)
+                where = destination(*_level(self)) if destination and bound else ""
                 try:
                     text = secrets.seal(secrets.Secret(text, where), key_file())
                 except Trouble as trouble:

@@ -32,6 +32,7 @@ def limits(network: str, channel: str) -> Limits:
     def limit(name: str) -> int:
         return int(value(f"limits.{name}", network, channel))
 
+    credits = value("limits.dailyCredits")
     return Limits(
         per_minute=limit("perMinute"),
         person_tokens=limit("personDailyTokens"),
@@ -42,6 +43,7 @@ def limits(network: str, channel: str) -> Limits:
         silence=limit("silence"),
         queue=limit("queue"),
         concurrent=limit("concurrent"),
+        credits=None if credits.lower() in ("auto", "") else float(credits),
     )
 
 

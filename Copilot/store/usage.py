@@ -1,6 +1,5 @@
 """Tokens spent, by day (UTC) and by account: a person, a channel, all DMs, or the whole bot."""
 
-from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 
@@ -19,17 +18,26 @@ class Usage:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._day = today()
-        rows = database.read("SELECT account, tokens FROM usage WHERE day = ?", str(self._day))
-        self._tokens = Counter(dict(rows))
+        rows = database.read(
+            "SELECT account, tokens, credits FROM usage WHERE day = ?", str(self._day)
+        )
+        self._today = {account: (tokens, credits) for account, tokens, credits in rows}
 
     def spent(self, account: str) -> int:
-        return self._tokens[account] if self._day == today() else 0
+        return self._totals(account)[0]
+
+    def credits(self, account: str) -> float:
+        return self._totals(account)[1]
+
+    def _totals(self, account: str) -> tuple[int, float]:
+        totals: tuple[int, float] = self._today.get(account, (0, 0.0))
+        return totals if self._day == today() else (0, 0.0)
 
     def add(self, accounts: Iterable[str], tokens: int, credits: float) -> None:
         if (day := today()) != self._day:
-            self._tokens, self._day = Counter(), day
+            self._today, self._day = {}, day
         for account in accounts:
-            self._tokens[account] += tokens
+            self._today[account] = self.spent(account) + tokens, self.credits(account) + credits
             self._database.write(
                 "INSERT INTO usage VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE"
                 " SET tokens = tokens + excluded.tokens, credits = credits + excluded.credits",

@@ -94,3 +94,14 @@ async def test_the_fallback_is_on_the_same_budget(rig, ask, model):
     await ask("one")
     assert rig.store.usage.spent("total") > 300
     assert "used up" in (await ask("two", limits={"total_tokens": 300}))[0]
+
+
+async def test_another_model_takes_over_a_prompt_that_was_left_unanswered(rig, model):
+    await rig.ask("remember pineapple")
+    model.script(Fail(404))
+    await rig.ask("hello")
+    rig.clock.advance(3600)
+    await rig.until(lambda: not rig.open_sessions())
+    await rig.ask("again", access=replace(rig.access, model="other"))
+    assert model.requests[-1].model == "other"
+    assert [turn.role for turn in model.requests[-1].messages].count("user") == 2

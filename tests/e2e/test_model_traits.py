@@ -1,7 +1,7 @@
 """What a model can do is found once, kept, shown by doctor and open to the owner's word."""
 
 import pytest
-from harness import API_KEY, Call, Fail, Model, Say, Site
+from harness import API_KEY, Call, Fail, Model, Say, Site, wait_for
 from harness.talk import ask, configure, texts
 
 AUTO = {"provider.opensInReasoning": None}
@@ -50,9 +50,9 @@ def test_doctor_finds_what_cannot_answer(start_bot, model, settings, reply, prob
 
 
 def test_ollamas_own_window_is_used(start_bot, model):
-    model.pages["/api/ps"] = {"models": [{"name": "scripted", "context_length": 4096}]}
+    model.pages["/api/ps"] = {"models": [{"name": "scripted:latest", "context_length": 4096}]}
     model.pages["/api/show"] = {"capabilities": ["completion", "tools"]}
-    model.pages["/api/generate"] = {}
+    model.pages["/api/generate"] = {"done": True}
     owner = start_bot({"provider": "ollama"}).person("owner")
     model.when("under 300 words", "They spoke Latin.")
     ask(owner, model, "talk", ["lorem ipsum dolor " * 700, Call("irc_who")])
@@ -79,7 +79,7 @@ def test_the_fallback_gets_only_the_conversations_and_the_key_that_are_its_own(
     owner.expect("The model is spare")
     configure(owner, "fallback.apiKey", "sk-the-second")
     assert ask(owner, second, "hello").headers["authorization"] == "Bearer sk-the-second"
-    assert len([post for post in site.posts if "fallback" in post["summary"]]) == 1
+    wait_for(lambda: [post for post in site.posts if "fallback" in post["summary"]])
 
 
 def test_a_fallback_at_the_same_provider_needs_only_a_model(start_bot, model):

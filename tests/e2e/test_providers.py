@@ -137,6 +137,7 @@ def test_the_doctor_on_a_sound_set_up(start_bot, running, project):
                 "models",
                 "completion",
                 "sandbox",
+                "search",
                 "webhook",
             )
         ),

@@ -19,7 +19,7 @@ def test_an_approved_command_reads_no_secret_and_an_approved_read_does(start_bot
     model.script(shell(command), Call("view", path=".env-prod"), "Done.")
     owner.say("#chan", "bot: go")
     assert approve(owner).endswith(f"→ run: {command}\x01")
-    id_ = owner.expect("→ read .env-prod$").text.partition(" needs")[0][-3:]
+    id_ = owner.expect("→ read .env-prod\x01$").text.partition(" needs")[0][-3:]
     assert "Permission denied" in model.requests[-1].tool_results[0]
     assert "hunter2" not in model.requests[-1].text
     owner.say("#chan", f"@copilot approve {id_}")

@@ -17,6 +17,7 @@ Model           script, when, default; requests, wait. A reply is text, Say, Cal
                 after optional text, Fail, Cut, Hang or Empty; a Gate holds one midway
 Request         path, headers, body, size, model, messages, system, last_user, tool_names,
                 tool_results, text, hung_up, finished
+github          a stand-in for GitHub, over HTTPS: see that package
 Site            a web server that records posted alerts and serves pages
 talk            ask, idle, configure and other things that tests often have people do
 wait_for        polls a condition: tests never sleep

@@ -10,7 +10,6 @@ from limnoria_copilot.providers.presets import (
     check_url,
     config_for,
     destination,
-    github_token,
     hint,
     resolve,
 )
@@ -282,21 +281,3 @@ def test_the_variable_takes_every_field_that_the_sdk_can_serialise():
     assert ProviderConfig.__annotations__.keys() - {"bearer_token_provider"} == {
         *provider_json._FIELDS
     }
-
-
-def test_github_tokens_are_tried_in_order():
-    environ = {"COPILOT_GITHUB_TOKEN": "gho_1", "GH_TOKEN": "ghu_2", "GITHUB_TOKEN": "ghs_3"}
-    assert github_token("github_pat_0\n", environ) == (
-        "github_pat_0",
-        "plugins.Copilot.githubToken",
-    )
-    for name, token in list(environ.items()):
-        assert github_token("", environ) == (token, name)
-        environ[name] = ""
-    assert github_token("", environ) == ("", "")
-
-
-@pytest.mark.parametrize("token", ["ghp_s3cret", "ghr_s3cret", "0a" * 20])
-def test_a_classic_token_gets_the_right_type_named(token):
-    message = trouble(github_token, "", {"GH_TOKEN": token, "GITHUB_TOKEN": "gho_1"})
-    assert all(words in message for words in ("GH_TOKEN", "fine-grained", "Copilot Requests"))
