@@ -106,7 +106,7 @@ class Wiring:
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
-        if store.conversations.doomed():
+        if store.threads.doomed():
             self.main.call(self.runner.start)
         self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
             conversation, time.monotonic()

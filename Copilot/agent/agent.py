@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from pathlib import Path
 
@@ -12,13 +12,14 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
-from ..core.request import ConversationId, Person, Request, Route, ThreadId
+from ..core.request import ConversationId, Request, Route, ThreadId
 from ..core.settings import RuntimeAddress, Webhook
 from ..core.status import Board, Decision
 from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from .assembly import Assembly
+from .conversation import Conversation
 from .doctor import Doctor
 from .listing import Listing
 from .login import Login
@@ -27,7 +28,9 @@ from .subscription import Subscription
 from .sweeper import Sweeper
 from .thread import Thread
 
+# After so long without a request a session is disconnected, and a thread in a channel ends.
 IDLE_SECONDS = 600.0
+THREAD_SECONDS = 1800.0
 # Each connected session costs the runtime a thread, four descriptors and some memory.
 MOST_SESSIONS = 48
 TIDY_SECONDS = 60.0
@@ -48,13 +51,14 @@ class Agent:
         clock: Clock,
         log: Log,
     ) -> None:
-        self.background = background = Background(log)
+        self._log = log
+        self._background = background = Background(log)
         self._store = store
         self._output = output
         self._clock = clock
         self._runtimes = runtimes = Runtimes(directory, log, background)
         self._supervisor = Supervisor(log.logger)
-        self._sweeper = Sweeper(store.conversations, runtimes, log)
+        self._sweeper = Sweeper(store.threads, runtimes, log)
         self._listing = Listing(runtimes, store.models, clock, log)
         self.login = Login(runtimes, output.say)
         subscription = Subscription(runtimes, store.usage, clock)
@@ -84,31 +88,27 @@ class Agent:
             probe_webhook=probe_webhook,
             log=log,
         )
-        self._threads: dict[ThreadId, Thread] = {}
-        # Those that have a session connected, least recently used first.
+        self._conversations: dict[ConversationId, Conversation] = {}
+        # The threads that have a session connected, least recently used first.
         self._warm: OrderedDict[Thread, float] = OrderedDict()
         self._tidy()
 
     def submit(self, request: Request) -> None:
-        self._thread(request.thread).submit(request)
+        self._conversation(request.conversation).submit(request)
 
     def resume(self, request: Request) -> None:
         """A person has said to go on with a held task or a plan."""
         self._thread(request.thread).resume(request)
 
-    def stop(self, conversation: ConversationId, person: Person) -> None:
-        """Withdraws this person's requests. An op also ends the others' that are running."""
+    def stop(self, conversation: ConversationId, which: Callable[[Request], bool]) -> None:
         for thread in self._threads_of(conversation.__eq__):
-            thread.stop(
-                running=lambda request: person.op or request.belongs_to(person),
-                queued=lambda request: request.belongs_to(person),
-            )
+            thread.stop(running=which, queued=which)
 
     def withdraw_opted_out(self) -> None:
         def opted_out(request: Request) -> bool:
             return self._store.optouts.covers(request.asker.keys)
 
-        for thread in list(self._threads.values()):
+        for thread in self._threads_of(lambda conversation: True):
             thread.stop(running=opted_out, queued=opted_out)
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
@@ -120,10 +120,34 @@ class Agent:
             raise Trouble(_("That is no longer waiting for a decision."))
 
     def note(self, thread: ThreadId, text: str) -> None:
-        self._thread(thread).note(text)
+        """For a thread that is still at hand. A later one has no use for it."""
+        conversation = self._conversations.get(thread.conversation)
+        if conversation and thread in conversation.threads:
+            conversation.threads[thread].note(text)
 
-    def compact(self, request: Request) -> None:
-        self._thread(request.thread).compact(request)
+    def compact(self, request: Request, *, announce: bool = True) -> None:
+        id_, route = request.conversation, request.route
+        conversation = self._conversation(id_)
+
+        def report(done: bool) -> None:
+            line = _("The history is now a summary.") if done else _("There is nothing to compact.")
+            self._output.say(route, line if announce else "")
+
+        async def compact_channel() -> None:
+            try:
+                done = await self._assembly.sum_up(request)
+            finally:
+                conversation.compacting = None
+            if done:
+                self._end_threads(0, id_)
+                for thread in list(conversation.threads.values()):
+                    thread.end()
+            report(done)
+
+        if not id_.channel:
+            conversation.thread(request.thread).compact(request, report)
+        elif conversation.compacting is None:
+            conversation.compacting = self.start(compact_channel(), route)
 
     def clear(self, route: Route, runtime: RuntimeAddress, *, announce: bool = True) -> None:
         conversation = route.conversation
@@ -140,7 +164,23 @@ class Agent:
             if announce:
                 self._output.say(route, _("This conversation is erased."))
 
-        self._thread(ThreadId(conversation)).clear(erase, route)
+        self.start(self._conversation(conversation).erase(erase), route)
+
+    def start(self, work: Awaitable[None], route: Route | None) -> asyncio.Task[None]:
+        """In the background. If it fails, `route` is told why."""
+
+        async def run() -> None:
+            try:
+                await work
+            except Exception as error:
+                self.report(error, route)
+
+        return self._background.start(run())
+
+    def report(self, error: Exception, route: Route | None) -> None:
+        line = self._log.explain(error)
+        if route:
+            self._output.say(route, line)
 
     async def show_models(self, request: Request, configured: list[str]) -> None:
         self._output.tell(request.route, await self._listing.lines(request.access, configured))
@@ -155,7 +195,11 @@ class Agent:
 
     async def close(self, concluded: Callable[[], None]) -> None:
         self._next_tidy.cancel()
-        workers = [worker for each in list(self._threads.values()) if (worker := each.close())]
+        workers = [
+            worker
+            for each in self._threads_of(lambda conversation: True)
+            if (worker := each.close())
+        ]
         # Two turns of the loop let each task start, if it has not, and say how it ended.
         for _turn in range(2):
             await asyncio.sleep(0)
@@ -165,30 +209,43 @@ class Agent:
         self._supervisor.close()
         await self._runtimes.close()
 
-    def _thread(self, id_: ThreadId) -> Thread:
-        if id_ not in self._threads:
-            self._threads[id_] = self._assembly.thread(
-                id_,
-                rested=partial(self._rested, id_),
-                erase=lambda request: self.clear(
-                    request.route, request.access.runtime, announce=False
-                ),
+    def _conversation(self, id_: ConversationId) -> Conversation:
+        if id_ not in self._conversations:
+            self._conversations[id_] = self._assembly.conversation(
+                rested=self._rested, afterwards=self._afterwards
             )
-        return self._threads[id_]
+        return self._conversations[id_]
+
+    def _thread(self, id_: ThreadId) -> Thread:
+        return self._conversation(id_.conversation).thread(id_)
 
     def _threads_of(self, where: Callable[[ConversationId], bool]) -> list[Thread]:
-        return [thread for id_, thread in self._threads.items() if where(id_.conversation)]
+        chosen = (each for id_, each in self._conversations.items() if where(id_))
+        return [thread for each in chosen for thread in each.threads.values()]
+
+    def _afterwards(self, request: Request, chores: Collection[str]) -> None:
+        if "clear" in chores:
+            self.clear(request.route, request.access.runtime, announce=False)
+        else:
+            self.compact(request, announce=False)
 
     def _rested(self, id_: ThreadId) -> None:
-        thread = self._threads[id_]
+        threads = self._conversations[id_.conversation].threads
+        thread = threads[id_]
         self._warm.pop(thread, None)
         if thread.connected:
             self._warm[thread] = self._clock.time()
             while len(self._warm) > MOST_SESSIONS:
                 self._warm.popitem(last=False)[0].cool()
-        # A channel's is kept, as it knows which lines the model has seen.
-        elif not id_.conversation.channel:
-            del self._threads[id_]
+        else:
+            threads.pop(id_).leave()
+
+    def _end_threads(self, idle_seconds: float, conversation: ConversationId | None = None) -> None:
+        """Those in channels that are not at hand."""
+        for id_ in self._store.threads.idle(idle_seconds, conversation):
+            present = self._conversations.get(id_.conversation)
+            if not (present and id_ in present.threads):
+                self._store.threads.end(id_)
 
     def _tidy(self) -> None:
         now = self._clock.time()
@@ -197,6 +254,10 @@ class Agent:
             if now - used > IDLE_SECONDS:
                 del self._warm[thread]
                 thread.cool()
+        self._conversations = {
+            id_: each for id_, each in self._conversations.items() if not each.is_idle
+        }
+        self._end_threads(THREAD_SECONDS)
         self._store.prune()
-        self.background.start(self._sweeper.sweep())
-        self.background.start(self._runtimes.retire_unused(IDLE_SECONDS))
+        self._background.start(self._sweeper.sweep())
+        self._background.start(self._runtimes.retire_unused(IDLE_SECONDS))

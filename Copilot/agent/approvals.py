@@ -1,11 +1,11 @@
-"""Asks an approver, in the conversation, about one action at a time."""
+"""Asks an approver, in the conversation, about one of a task's actions at a time."""
 
 import asyncio
 import itertools
 import random
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..core.action import Action, Kind
 from ..core.alert import Event
@@ -27,8 +27,10 @@ _ids = itertools.cycle(random.sample(_IDS, len(_IDS)))
 _OVER = Decision(False, "(task ended)", "The task is over.")
 
 
-def new_id(taken: str = "") -> str:
-    return next(id_ for id_ in _ids if id_ != taken)
+def new_id(plans: Iterable[Pending]) -> str:
+    """Plans may have kept their ids through a restart."""
+    taken = {plan.id for plan in plans}
+    return next(id_ for id_ in _ids if id_ not in taken)
 
 
 def addressed(request: Request, text: str) -> str:
@@ -91,8 +93,7 @@ class Approvals:
 
     async def _wait_for(self, action: Action) -> Decision:
         request, output = self._request, self._output
-        plan = self._plans.get(request.conversation)
-        id_ = new_id(plan.id if plan else "")
+        id_ = new_id(self._plans.get(request.conversation))
         pending = Pending(id_, action.detail or action.summary, action.secret)
         decision: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
         decision.add_done_callback(lambda _decision: self._changed())

@@ -1,13 +1,15 @@
 """Builds threads and tasks, and hands each of their parts what it uses."""
 
+import contextlib
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
 from ..core.background import Background
 from ..core.clock import Clock
+from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, Route, ThreadId
@@ -17,20 +19,23 @@ from ..store import connections
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from ..tools.toolbox import Toolbox
-from . import blueprints, judge
+from . import blueprints, judge, summary
 from .approvals import Approvals
 from .attempts import Attempts
 from .context import ToolContext
+from .conversation import Conversation
 from .draft import Draft
 from .ending import Ending
 from .gate import Gate
 from .history import History
+from .inheritance import Inheritance
 from .lifecycle import Lifecycle
 from .memory import Memory
 from .meter import Meter
 from .models import Models
 from .oversight import Oversight
 from .progress import Progress
+from .recall import Recall
 from .reporter import Reporter
 from .sessions import Sessions
 from .slots import Slots, WorkspaceLocks
@@ -61,11 +66,38 @@ class Assembly:
     log: Log
 
     def __post_init__(self) -> None:
+        store = self.store
         self._slots = Slots()
         self._locks = WorkspaceLocks()
+        self._reporter = Reporter(self.output, store.tasks, store.plans)
+        self._recall = Recall(store.exchanges, store.optouts)
+        self._inheritance = Inheritance(store.threads, store.exchanges)
 
-    def thread(
-        self, id_: ThreadId, *, rested: Callable[[], None], erase: Callable[[Request], None]
+    def conversation(
+        self,
+        *,
+        rested: Callable[[ThreadId], None],
+        afterwards: Callable[[Request, Collection[str]], None],
+    ) -> Conversation:
+        new_thread = partial(self._thread, rested=rested, afterwards=afterwards)
+        return Conversation(new_thread, self._slots, self._reporter)
+
+    async def sum_up(self, request: Request) -> bool:
+        """Stores a summary of a channel's exchanges. Returns whether there were any."""
+        exchanges = self._recall.readable(request, summary.MOST_SUMMED_UP)
+        if not any(each.nick for each in exchanges):
+            return False
+        attempts, meter = self._attempts(request), self._meter(request)
+        made = await summary.sum_up(request, exchanges, attempts, meter, self.runtimes)
+        self.store.exchanges.add(request.conversation, made)
+        return True
+
+    def _thread(
+        self,
+        id_: ThreadId,
+        *,
+        rested: Callable[[ThreadId], None],
+        afterwards: Callable[[Request, Collection[str]], None],
     ) -> Thread:
         memory, sessions = self._memory(id_, self.output.say)
         ask = partial(judge.ask, models=self.models, runtimes=self.runtimes, new_meter=self._meter)
@@ -74,14 +106,14 @@ class Assembly:
             History(memory, sessions, self._attempts, self._meter),
             oversight,
             partial(self._task, memory=memory, sessions=sessions, oversight=oversight),
-            reporter=Reporter(self.output, self.store.tasks, self.store.plans),
+            reporter=self._reporter,
             output=self.output,
             clock=self.clock,
             background=self.background,
             log=self.log,
             publish=partial(self.board.__setitem__, id_),
-            rested=rested,
-            erase=erase,
+            rested=partial(rested, id_),
+            afterwards=afterwards,
         )
 
     async def rehearse(self, request: Request) -> Ending:
@@ -91,22 +123,34 @@ class Assembly:
             request.conversation.network, "", f"{connections.PREFIX}{uuid.uuid4()}"
         )
         memory, sessions = self._memory(ThreadId(scratch), lambda route, text: None)
-        request = replace(request, settings=replace(request.settings, page_url=""))
+        request = replace(
+            request,
+            route=replace(request.route, conversation=scratch),
+            settings=replace(request.settings, page_url=""),
+        )
         running = self._task(request, lambda: None, memory=memory, sessions=sessions, silent=True)
         try:
             return await running.task.run(lambda ending: None)
         finally:
             await sessions.close()
-            self.store.conversations.erase(scratch)
+            with contextlib.suppress(Trouble):
+                self.store.eraser.erase(scratch)
             await self.sweeper.sweep(request.access.runtime, scratch)
 
     def _memory(
         self, thread: ThreadId, say: Callable[[Route, str], None]
     ) -> tuple[Memory, Sessions]:
-        memory = Memory(thread, self.store.conversations, self.store.optouts)
+        memory = Memory(thread, self.store.threads, self._recall)
         draw = partial(blueprints.draw, commands=self.commands, log=self.log)
         return memory, Sessions(
-            memory, draw, self.runtimes, self.sweeper, say, self.output.alert, self.log
+            memory,
+            draw,
+            self._inheritance,
+            self.runtimes,
+            self.sweeper,
+            say,
+            self.output.alert,
+            self.log,
         )
 
     def _attempts(self, request: Request) -> Attempts:
@@ -159,6 +203,7 @@ class Assembly:
             self.view,
             self.commands,
             attempts=attempts,
+            memory=memory,
             speaker=speaker,
             steering=steering,
             output=output,

@@ -8,6 +8,7 @@ from ..core.i18n import _
 from ..core.protocols import Commands, Destination, Output, View
 from ..core.request import Request, Route
 from .attempts import Attempts
+from .memory import Memory
 from .speaker import Speaker
 from .steering import Steering
 
@@ -20,6 +21,7 @@ class ToolContext:
         commands: Commands,
         *,
         attempts: Attempts,
+        memory: Memory,
         speaker: Speaker,
         steering: Steering,
         output: Output,
@@ -30,6 +32,7 @@ class ToolContext:
         # The runtime can change its history only between tasks.
         self.afterwards: set[Literal["compact", "clear"]] = set()
         self._attempts = attempts
+        self._memory = memory
         self._speaker = speaker
         self._steering = steering
         self._output = output
@@ -39,7 +42,7 @@ class ToolContext:
         return self._attempts.setup.traits.vision is not False
 
     def has_link(self, url: str) -> bool:
-        return self._steering.has_link(url)
+        return self._steering.has_link(url) or self._memory.has_link(self.request, url)
 
     def send(self, to: Destination, markdown: str) -> None:
         self._speaker.send(to.route, to.nicks, markdown, to_asker=not to.elsewhere)

@@ -96,9 +96,8 @@ class Gate:
             return None
         if any(tool.startswith(f"{server}-") for server in blueprint.mcp_servers):
             action = describe_mcp(tool, arguments)
-            if self._rule(action) != "deny":
-                await self._workbench.reserve(session, action)
             await self.permit(action)
+            await self._workbench.claim(session, action)
             circle = Circle(Bound.EQUIPMENT, request.settings.mcp_file, request.readers.allow)
             self.read(frozenset({circle}))
             return None
@@ -110,7 +109,7 @@ class Gate:
             self._record(tool, Decision(False, "(gate)", str(trouble)))
             raise
         if self._rule(action) != "deny":
-            await self._workbench.reserve(session, action)
+            self._workbench.check(session, action)
         await self.permit(action)
         self.read(frozenset())
         return await self._workbench.prepare(session, tool, arguments, action)

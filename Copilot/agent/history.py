@@ -1,7 +1,7 @@
 """What can be done to a thread's history between its tasks."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 
 from ..core import events
 from ..core.errors import Trouble
@@ -83,12 +83,13 @@ class History:
             )
         return bool(summary)
 
-    async def erase(self, erase: Callable[[], Awaitable[None]]) -> None:
+    async def end(self) -> None:
+        """The next request starts a new session, from the conversation's exchanges."""
         await self.disconnect()
-        try:
-            await erase()
-        finally:
-            self._memory.reload()
+        self._memory.leave_session("", doomed=True)
+
+    def reload(self) -> None:
+        self._memory.reload()
 
     async def disconnect(self) -> None:
         await self._sessions.close()

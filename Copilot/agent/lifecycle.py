@@ -43,10 +43,15 @@ class Lifecycle:
         self._clock = clock
         self._slots = slots
         self._waits = 0
+        slots.ask(self, limits.concurrent)
 
     @property
     def is_over(self) -> bool:
         return self.state in (State.WINDING_DOWN, State.ENDED)
+
+    @property
+    def place_in_line(self) -> int:
+        return self._slots.place_of(self)
 
     async def start(self) -> None:
         """Waits for a slot, unless it has one."""
@@ -114,7 +119,7 @@ class Lifecycle:
 
     async def _take_slot(self) -> None:
         if not self.is_over:
-            await self._slots.acquire(self, self._limits.concurrent)
+            await self._slots.ask(self, self._limits.concurrent).wait()
 
     def _out_of_time(self) -> None:
         message = _("I stopped at the limit of %d seconds.") % self._limits.seconds

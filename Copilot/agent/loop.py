@@ -9,7 +9,6 @@ from typing import Any
 
 from ..core.clock import Clock
 from ..core.log import Log
-from ..core.protocols import Output
 from ..core.request import Route
 from ..runtime.connection import capture_sdk_log
 from .agent import Agent
@@ -23,28 +22,16 @@ def serve(
     *,
     set_wake: Callable[[Callable[[], None]], None],
     concluded: Callable[[], None],
-    output: Output,
     log: Log,
 ) -> None:
     """Runs errands until it meets None. `set_wake` is given the way to announce one."""
 
-    def report(error: Exception, route: Route | None) -> None:
-        line = log.explain(error)
-        if route:
-            output.say(route, line)
-
-    async def finish(work: Awaitable[None], route: Route | None) -> None:
-        try:
-            await work
-        except Exception as error:
-            report(error, route)
-
     def run(agent: Agent, errand: Errand, route: Route | None) -> None:
         try:
             if inspect.isawaitable(work := errand(agent)):
-                agent.background.start(finish(work, route))
+                agent.start(work, route)
         except Exception as error:
-            report(error, route)
+            agent.report(error, route)
 
     def log_loop_error(_loop: object, context: dict[str, Any]) -> None:
         # Not the whole context, which quotes the arguments of a callback: people's words.

@@ -1,36 +1,58 @@
 """What a thread knows besides its session: who may see it, and what the model has yet to hear."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from ..core.audience import ANYONE, Audience, Bound, Circle
 from ..core.failures import Cause
-from ..core.request import Request, ThreadId
+from ..core.request import Line, Request, ThreadId
 from ..providers.remedies import MOST_CARRIED
-from ..store.conversations import Conversations, Record
-from ..store.optouts import OptOuts
+from ..store.threads import Record, Threads
+from ..web.links import links_in
 from . import prompt
 from .ending import Ending, Outcome
+from .recall import Recall
 
 _MOST_OF_A_FAILURE = 2000
 # Carried along, such a request would make the next one fail too.
 _POISONOUS = (Cause.TOO_LONG, Cause.FILTERED, Cause.REFUSED)
 
 
+class _Telling(NamedTuple):
+    """What the prompt that is out carries."""
+
+    background: list[Line]
+    notes: list[str]
+    recalled: int
+
+
+def assumed_audience(record: Record, request: Request) -> Audience:
+    """A history whose audience was never recorded is taken to hold all that it could."""
+    conversation = request.conversation
+    equipment = filter(None, (record.workspace, request.settings.mcp_file))
+    circles = {Circle(Bound.EQUIPMENT, name, request.readers.allow) for name in equipment}
+    if not conversation.channel:
+        circles.add(Circle(Bound.PERSON, conversation.scope))
+    return request.audience | circles
+
+
 class Memory:
     """A prompt counts as told only once the model has replied. Until then it can be taken back
     from the session, so that a failure leaves no two prompts in a row, and nothing twice."""
 
-    def __init__(self, thread: ThreadId, records: Conversations, optouts: OptOuts) -> None:
+    def __init__(self, thread: ThreadId, records: Threads, recall: Recall) -> None:
         # For the model to see before its next step, or with the next request.
         self.notes: list[str] = []
         self.record = records.get(thread)
         self._thread = thread
         self._records = records
-        self._optouts = optouts
-        # The number of the last channel line that the model has seen.
-        self._seen = 0
-        # The last line and the notes of the prompt that is out, and whether one has been accepted.
-        self._telling: tuple[int, list[str]] | None = None
+        self._recall = recall
+        # The channel lines that the session holds, by number, and those of them with links.
+        self._seen: set[int] = set()
+        self._linking: list[str] = []
+        self._telling: _Telling | None = None
+        # Whether the session has accepted a prompt of the task in hand.
         self._begun = False
 
     @property
@@ -42,49 +64,72 @@ class Memory:
         self.save(replace(self.record, audience=self.audience | audience))
 
     def assume_audience(self, request: Request) -> None:
-        """A history whose audience was never recorded is taken to hold all that it could."""
-        record, conversation = self.record, request.conversation
-        if record.audience is None:
-            allow = request.readers.allow
-            equipment = filter(None, (record.workspace, request.settings.mcp_file))
-            circles = {Circle(Bound.EQUIPMENT, name, allow) for name in equipment}
-            if not conversation.channel:
-                circles.add(Circle(Bound.PERSON, conversation.scope))
-            self.read(frozenset(circles))
+        if self.record.audience is None:
+            self.read(assumed_audience(self.record, request))
+
+    @property
+    def holds_opted_out(self) -> bool:
+        return self._recall.any_opted_out(self.record.voices)
 
     def prompt(self, request: Request) -> str:
         """The request, with all that the model has not been told yet."""
-        unseen = [line for line in request.backlog if line.number > self._seen]
-        notes = list(dict.fromkeys(self.notes))
-        self._telling = max([self._seen, *(line.number for line in unseen)]), notes
-        background = [line for line in unseen if not self._optouts.covers(line.keys)]
-        return prompt.message(request, background, self.record.summary, notes)
+        record, notes = self.record, list(dict.fromkeys(self.notes))
+        exchanges = self._recall.recent(request, record)
+        background = [
+            line
+            for line in request.backlog
+            if line.number not in self._seen
+            and not self._recall.any_opted_out(frozenset({line.keys}))
+        ]
+        recalled = exchanges[-1].id if exchanges else record.recalled
+        self._telling = _Telling(background, notes, recalled)
+        voices = record.voices.union(*(each.voices for each in exchanges))
+        if request.conversation.channel:
+            voices |= {request.asker.keys, *(line.keys for line in background)}
+        audience = self.audience.union(*(each.audience for each in exchanges))
+        self.save(replace(record, voices=voices, audience=audience))
+        return prompt.message(
+            request, summary=record.summary, notes=notes, exchanges=exchanges, background=background
+        )
+
+    def has_link(self, request: Request, url: str) -> bool:
+        """Whether a person wrote this URL before the request."""
+        texts = (request.settings.system_prompt, request.topic, *self._linking)
+        return url in links_in("\n".join(texts)) or self._recall.has_link(request, url)
 
     def accepted(self, mark: str) -> None:
         self._begun = True
         self.save(replace(self.record, unanswered=mark))
 
     def heard(self) -> None:
-        if self._telling:
-            (self._seen, told), self._telling = self._telling, None
-            self.notes[:] = [note for note in self.notes if note not in told]
-            self.save(replace(self.record, summary="", unanswered=""))
+        if told := self._telling:
+            self._telling = None
+            self._seen.update(line.number for line in told.background)
+            self._linking += [line.text for line in told.background if links_in(line.text)]
+            self.notes[:] = [note for note in self.notes if note not in told.notes]
+            self.save(replace(self.record, summary="", unanswered="", recalled=told.recalled))
 
-    def conclude(self, request: Request, ending: Ending, answer: str) -> None:
-        """Keeps, for the next prompt, an exchange that the session will not."""
+    def conclude(
+        self, request: Request, ending: Ending, answer: str, steered: Iterable[str]
+    ) -> None:
+        """Stores the exchange, and keeps for the next prompt one that the session will not hold."""
         begun, unheard = self._begun, self._telling
         self._begun, self._telling = False, None
         if not begun:
             return
         answered = ending.outcome is Outcome.ANSWERED
-        if not answered:
+        if answered:
+            self._recall.keep(request, self.record, steered, answer)
+        else:
             self.notes.append(prompt.CUT_SHORT)
         if (
             unheard
             and ending.cause not in _POISONOUS
-            and not self._optouts.covers(request.asker.keys)
+            and not self._recall.any_opted_out(frozenset({request.asker.keys}))
         ):
-            exchange = prompt.exchange(request, answer)[: None if answered else _MOST_OF_A_FAILURE]
+            exchange = prompt.unanswered(request, answer)[
+                : None if answered else _MOST_OF_A_FAILURE
+            ]
             summary = f"{self.record.summary}\n{exchange}".strip()[-MOST_CARRIED:]
             self.save(replace(self.record, summary=summary))
 
@@ -101,12 +146,19 @@ class Memory:
     def leave_session(self, summary: str, *, doomed: bool) -> None:
         """Goes on from `summary` alone. With none, nothing is left that anyone may not see."""
         old = self.record
-        self.record = (
-            replace(old, session="", summary=summary, unanswered="") if summary else Record()
-        )
+        self._seen.clear()
+        self.record = Record()
+        if summary:
+            # The session's own exchanges are in the summary.
+            recalled = max(old.recalled, self._recall.last_of(self._thread, old.session))
+            self.record = replace(
+                old, session="", summary=summary, unanswered="", recalled=recalled
+            )
         self._records.retire(self._thread, old, self.record, doomed=doomed)
 
     def reload(self) -> None:
-        """Takes up what the eraser has left."""
+        """Takes up what is stored, after a change from outside."""
         self.record = self._records.get(self._thread)
         self.notes.clear()
+        self._seen.clear()
+        self._linking.clear()

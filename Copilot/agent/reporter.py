@@ -54,7 +54,12 @@ class Reporter:
             self._tell(request, ending.message)
 
     def _propose(self, request: Request, steps: str) -> None:
-        plan = Plan(new_id(), steps, author=request.asker.key, words=request.words)
+        plan = Plan(
+            new_id(self._plans.get(request.conversation)),
+            steps,
+            author=request.asker.key,
+            words=request.words,
+        )
         self._plans.put(request.conversation, plan)
         line = _(
             "An approver can start this plan with copilot approve %s, or drop it with copilot deny."

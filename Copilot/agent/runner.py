@@ -102,7 +102,6 @@ class Runner:
                 self._new_agent,
                 set_wake=self._set_wake,
                 concluded=self._concluded.set,
-                output=self._output,
                 log=self._log,
             )
         finally:

@@ -9,6 +9,7 @@ from ..core.alert import Event
 from ..core.audience import Bound, Circle
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
+from ..core.events import Said
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
@@ -19,9 +20,10 @@ from ..providers.remedies import MOST_CARRIED
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
 from ..runtime.session import Session
-from ..store.conversations import Record
+from ..store.threads import Record
 from . import prompt
 from .attempts import Setup
+from .inheritance import Inheritance
 from .memory import Memory
 from .sweeper import Sweeper
 
@@ -35,6 +37,7 @@ class Sessions:
         self,
         memory: Memory,
         blueprints: Blueprints,
+        inheritance: Inheritance,
         runtimes: Runtimes,
         sweeper: Sweeper,
         say: Callable[[Route, str], None],
@@ -43,6 +46,7 @@ class Sessions:
     ) -> None:
         self._memory = memory
         self._blueprints = blueprints
+        self._inheritance = inheritance
         self._runtimes = runtimes
         self._sweeper = sweeper
         self._say = say
@@ -67,6 +71,7 @@ class Sessions:
         memory = self._memory
         async with self._lock:
             blueprint = await self._blueprints(request, setup)
+            await self._inheritance.claim(request, memory, partial(self._read, setup.access))
             await self._set_aside_if_unfit(request)
             if memory.record.unanswered and not setup.afresh:
                 await self._take_back(request, blueprint)
@@ -134,6 +139,9 @@ class Sessions:
     async def _set_aside_if_unfit(self, request: Request) -> None:
         memory = self._memory
         memory.assume_audience(request)
+        if memory.holds_opted_out:
+            # The exchanges that remain take the talk over.
+            await self.replace(request, "")
         # In private there is one reader, for whom all of it was read.
         barred = request.conversation.channel and excluding(memory.audience, request.readers)
         if memory.record.guests and request.settings.permissions.full:
@@ -177,21 +185,11 @@ class Sessions:
     async def _carry_over(self, request: Request, access: Access, most: int) -> None:
         """Takes the end of what was asked and answered into a new session."""
         record = self._memory.record
-        address = self._runtimes.address_of(record.runtime, access.runtime)
         try:
-            async with asyncio.timeout(_MOVE_SECONDS):
-                blueprint = Blueprint(replace(access, runtime=address), prompt.COMPACTION)
-                runtime = await self._runtimes.get(address)
-                old = await Session.open(runtime, blueprint, record.session)
-                try:
-                    if record.unanswered:
-                        await old.take_back(record.unanswered)
-                    words = "\n".join([*await old.transcript(), record.summary])
-                finally:
-                    await old.close()
+            transcript = await self._read(access, record)
         except (Trouble, TimeoutError):
             # Where it is the model that cannot be reached, the history can wait for it.
-            if address == access.runtime:
+            if record.runtime == access.runtime.location:
                 raise
             line = _(
                 "This conversation moved to another runtime, and I can't reach the one that has "
@@ -199,7 +197,22 @@ class Sessions:
             )
             await self._set_aside(request, line, keep_summary=True)
         else:
-            await self.replace(request, words.strip()[-most:])
+            said = (
+                f"You answered: {each.text}" if each.by_model else each.text for each in transcript
+            )
+            await self.replace(request, "\n".join([*said, record.summary]).strip()[-most:])
+
+    async def _read(self, access: Access, record: Record) -> list[Said]:
+        address = self._runtimes.address_of(record.runtime, access.runtime)
+        async with asyncio.timeout(_MOVE_SECONDS):
+            blueprint = Blueprint(replace(access, runtime=address), prompt.COMPACTION)
+            old = await Session.open(await self._runtimes.get(address), blueprint, record.session)
+            try:
+                if record.unanswered:
+                    await old.take_back(record.unanswered)
+                return await old.transcript()
+            finally:
+                await old.close()
 
 
 def _begun(record: Record, request: Request, session: Session) -> Record:
@@ -211,14 +224,15 @@ def _begun(record: Record, request: Request, session: Session) -> Record:
     equipment = (
         {Circle(Bound.EQUIPMENT, str(workspace), request.readers.allow)} if workspace else ()
     )
-    return Record(
-        session.id,
-        access.runtime.location,
-        str(workspace or ""),
-        access.model,
-        access.effort,
-        record.summary,
-        record.guests or guests,
+    return replace(
+        record,
+        session=session.id,
+        runtime=access.runtime.location,
+        workspace=str(workspace or ""),
+        model=access.model,
+        effort=access.effort,
+        guests=record.guests or guests,
+        unanswered="",
         audience=request.audience.union(record.audience or (), equipment),
     )
 

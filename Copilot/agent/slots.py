@@ -12,13 +12,23 @@ class Slots:
         self._waiting: dict[object, asyncio.Event] = {}
         self._limit = 1
 
-    async def acquire(self, holder: object, limit: int) -> None:
-        """Returns once `holder` has a slot, or has been released."""
+    def ask(self, holder: object, limit: int) -> asyncio.Event:
+        """The event is set once `holder` has a slot, or has been released."""
         self._limit = limit
-        if holder not in self._holders:
-            turn = self._waiting.setdefault(holder, asyncio.Event())
+        turn = self._waiting.get(holder) or asyncio.Event()
+        if holder in self._holders:
+            turn.set()
+        else:
+            self._waiting[holder] = turn
             self._grant()
-            await turn.wait()
+        return turn
+
+    def are_taken(self, limit: int) -> bool:
+        return len(self._holders) >= limit
+
+    def place_of(self, holder: object) -> int:
+        """In the line, counting from 1, or 0 if it is not waiting."""
+        return next((at for at, each in enumerate(self._waiting, 1) if each is holder), 0)
 
     def release(self, holder: object) -> None:
         self._holders.discard(holder)

@@ -25,6 +25,8 @@ class Steering:
         self._life = life
         self._finish = finish
         self._changed = changed
+        # What the asker added that the model has acted on.
+        self.heeded: list[str] = []
         self._words = [request.words]
         self._answer: asyncio.Future[str] | None = None
         # Not yet sent; sent to the session; and in the model call that is under way.
@@ -45,6 +47,7 @@ class Steering:
             return False
         if self._answer and not self._answer.done():
             self._answer.set_result(request.text)
+            self.heeded.append(request.text)
             self._finish(request.id)
         else:
             same_terms = (request.settings, request.access) == (mine.settings, mine.access)
@@ -78,8 +81,10 @@ class Steering:
             case events.StepStarted(agent=""):
                 self._showing, self._sent = self._showing + self._sent, []
             case events.Reply(agent="", last=True):
-                while self._showing:
-                    self._finish(self._showing.pop().id)
+                shown, self._showing = self._showing, []
+                for request in shown:
+                    self.heeded.append(request.text)
+                    self._finish(request.id)
 
     def unheard(self) -> list[Request]:
         """Takes what the model has not replied to."""

@@ -7,13 +7,13 @@ from ..core.log import Log
 from ..core.request import ConversationId
 from ..core.settings import RuntimeAddress
 from ..runtime.pool import Runtimes
-from ..store.conversations import Conversations
+from ..store.threads import Threads
 
 _HERE = RuntimeAddress("")
 
 
 class Sweeper:
-    def __init__(self, records: Conversations, runtimes: Runtimes, log: Log) -> None:
+    def __init__(self, records: Threads, runtimes: Runtimes, log: Log) -> None:
         self._records = records
         self._runtimes = runtimes
         self._log = log

@@ -78,7 +78,9 @@ class Task:
         work.cancel()
         await self.life.wind_down(
             lambda: self._speaker.close(cut=ending.outcome is Outcome.STOPPED),
-            lambda: self._memory.conclude(self.request, ending, self._speaker.last_text),
+            lambda: self._memory.conclude(
+                self.request, ending, self._speaker.last_text, self._steering.heeded
+            ),
             self._meter.close,
             lambda: conclude(ending),
             self._settle,

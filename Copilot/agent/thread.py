@@ -1,6 +1,7 @@
-"""One line of talk: a queue of requests, run one at a time in one session."""
+"""One asker's line of talk: a queue of requests, run one at a time in one session."""
 
 import asyncio
+import itertools
 from collections import deque
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
@@ -26,6 +27,7 @@ from .speaker import Speaker
 from .steering import Steering
 from .task import Task
 
+PLACE_SECONDS = 2.0
 LONG_WAIT_SECONDS = 10.0
 # A task that took longer is reported when it is done, if it used tools.
 LONG_TASK_SECONDS = 30.0
@@ -62,7 +64,8 @@ class Running:
 
 
 class Thread:
-    """`publish` is told of each change of status, and `erase` clears the whole conversation."""
+    """`publish` is told of each change of status. `afterwards` compacts or clears the whole
+    conversation, when a tool has asked for that."""
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class Thread:
         log: Log,
         publish: Callable[[Status], None],
         rested: Callable[[], None],
-        erase: Callable[[Request], None],
+        afterwards: Callable[[Request, Collection[str]], None],
     ) -> None:
         self._history = history
         self._oversight = oversight
@@ -89,7 +92,7 @@ class Thread:
         self._log = log
         self._publish = publish
         self._rested = rested
-        self._erase = erase
+        self._afterwards = afterwards
         self._queue: deque[Request | Chore] = deque()
         self._running: Running | None = None
         self._worker: asyncio.Task[None] | None = None
@@ -99,20 +102,32 @@ class Thread:
     def connected(self) -> bool:
         return self._history.connected
 
-    def submit(self, request: Request) -> None:
-        if self._running and self._running.steering.hear(request):
+    @property
+    def is_working(self) -> bool:
+        return self._running is not None or bool(self._requests())
+
+    @property
+    def waiting(self) -> int:
+        """How many of its requests have not started."""
+        in_line = self._running is not None and self._running.task.life.place_in_line > 0
+        return len(self._requests()) + in_line
+
+    def steer(self, request: Request) -> bool:
+        """Returns whether the running task has taken these words."""
+        taken = bool(self._running and self._running.steering.hear(request))
+        if taken:
             self._oversight.reset()
-        elif self._worker and len(self._requests()) >= request.settings.limits.queue + (
-            self._running is None
-        ):
-            line = _("Too many requests are waiting here. Try again shortly.")
-            self._reporter.refused(request, line)
-        else:
-            self._take(request)
+        return taken
+
+    def take(self, request: Request) -> None:
+        self._enqueue(request)
+        for seconds in (PLACE_SECONDS, LONG_WAIT_SECONDS):
+            reassure = partial(self._reassure, request.id, request.route, seconds)
+            self._clock.call_at(self._clock.time() + seconds, reassure)
 
     def resume(self, request: Request) -> None:
         self._oversight.reset()
-        self._take(request)
+        self.take(request)
 
     def stop(self, running: Callable[[Request], bool], queued: Callable[[Request], bool]) -> None:
         """Ends the task, and withdraws the waiting requests, that those say yes to."""
@@ -132,32 +147,42 @@ class Thread:
     def note(self, text: str) -> None:
         self._history.note(text)
 
-    def compact(self, request: Request) -> None:
+    def compact(self, request: Request, report: Callable[[bool], None]) -> None:
         async def run() -> None:
-            done = await self._history.compact(request)
-            line = _("The history is now a summary.") if done else _("There is nothing to compact.")
-            self._output.say(request.route, line)
+            report(await self._history.compact(request))
 
         self._enqueue(Chore(run, request.route))
 
-    def clear(self, erase: Callable[[], Awaitable[None]], route: Route) -> None:
-        """Calls `erase` once the thread is at rest and has let go of its history."""
+    def stand_still(self, until: asyncio.Event) -> asyncio.Event:
+        """Lets go of its history, for an erasure. The event that it returns says when."""
+        at_rest = asyncio.Event()
 
         async def run() -> None:
-            # The channel's earlier lines must not come back with a request that is still waiting.
-            self._queue = deque(
-                replace(each, backlog=()) if isinstance(each, Request) else each
-                for each in self._queue
-            )
+            try:
+                await self._history.disconnect()
+            finally:
+                at_rest.set()
+            await until.wait()
             self._oversight.reset()
-            await self._history.erase(erase)
+            self._history.reload()
 
-        self.stop(running=lambda request: True, queued=lambda request: False)
-        self._enqueue(Chore(run, route), first=True)
+        # The channel's earlier lines must not come back with a request that is still waiting.
+        self._queue = deque(
+            replace(each, backlog=()) if isinstance(each, Request) else each for each in self._queue
+        )
+        chores = itertools.takewhile(lambda each: isinstance(each, Chore), self._queue)
+        self._enqueue(Chore(run), at=len(list(chores)))
+        return at_rest
+
+    def end(self) -> None:
+        self._enqueue(Chore(self._history.end))
 
     def cool(self) -> None:
-        self._oversight.close()
         self._enqueue(Chore(self._history.disconnect))
+
+    def leave(self) -> None:
+        """It is at rest, and will not be used again."""
+        self._oversight.close()
 
     def close(self) -> asyncio.Task[None] | None:
         """The plugin is going. Returns what to wait for."""
@@ -169,24 +194,24 @@ class Thread:
             self._running.task.interrupt(_("I was reloaded"))
         return self._worker
 
-    def _take(self, request: Request) -> None:
-        self._enqueue(request)
-        reassure = partial(self._reassure, request.id, request.route)
-        self._clock.call_at(self._clock.time() + LONG_WAIT_SECONDS, reassure)
-
-    def _reassure(self, id_: int, route: Route) -> None:
+    def _reassure(self, id_: int, route: Route, waited: float) -> None:
         task = self._running.task if self._running else None
-        state = task.life.state if task and task.request.id == id_ else None
-        if state is State.QUEUED or any(each.id == id_ for each in self._requests()):
-            self._output.say(route, _("I'm busy, but your request is in the queue."))
-        elif state is State.STARTING:
+        life = task.life if task and task.request.id == id_ else None
+        if waited == PLACE_SECONDS:
+            if life and life.state is State.QUEUED:
+                self._output.say(
+                    route, _("I'm busy. You are number %d in line.") % life.place_in_line
+                )
+        elif life and life.state is State.STARTING:
             self._output.say(route, _("I'm still getting started."))
+        elif any(each.id == id_ for each in self._requests()):
+            self._output.say(route, _("I'll get to that once your earlier request is done."))
 
     def _requests(self) -> list[Request]:
         return [each for each in self._queue if isinstance(each, Request)]
 
-    def _enqueue(self, item: Request | Chore, *, first: bool = False) -> None:
-        self._queue.insert(0 if first else len(self._queue), item)
+    def _enqueue(self, item: Request | Chore, *, at: int | None = None) -> None:
+        self._queue.insert(len(self._queue) if at is None else at, item)
         if self._worker is None:
             self._start_next()
         self._changed()
@@ -224,10 +249,8 @@ class Thread:
         self._changed()
         if self._closing or ending.outcome is not Outcome.ANSWERED:
             return
-        if "clear" in running.afterwards:
-            self._erase(request)
-        elif "compact" in running.afterwards:
-            await self._history.compact(request)
+        if running.afterwards:
+            self._afterwards(request, running.afterwards)
         elif is_too_long(request, running.meter.context):
             try:
                 await self._history.compact(request)

@@ -32,24 +32,26 @@ class Workbench:
     async def describe(self, session: Session, tool: str, arguments: Any) -> Action:
         return await in_thread(self._work_in(session).describe, tool, arguments)
 
-    async def reserve(self, session: Session, action: Action) -> None:
-        """Comes before the approval, so that the diff is still true when it is applied."""
-        workspace = session.blueprint.workspace
+    def check(self, session: Session, action: Action) -> None:
+        """Spares an approver what could not be done anyway."""
         if action.kind is Kind.SHELL and session.shell_refusal:
             self._say_once(session.shell_refusal)
             raise Trouble("The shell is not available. The asker has been told why.")
+
+    async def claim(self, session: Session, action: Action) -> None:
+        """Comes after the approval, so that waiting for one holds up nobody else."""
+        workspace = session.blueprint.workspace
         if workspace is None or action.kind not in (Kind.WRITE, Kind.SHELL, Kind.MCP):
             return
         if not self._life.is_over and not self._locks.try_acquire(self, workspace):
-            self._say_once(
-                _("Another conversation is changing this workspace, so I'll wait for it.")
-            )
+            self._say_once(_("Another task is changing this workspace, so I'll wait for it."))
             await self._life.wait(asyncio.ensure_future(self._locks.acquire(self, workspace)))
         if self._life.is_over:
             raise Trouble("The task is over.")
 
     async def prepare(self, session: Session, tool: str, arguments: Any, action: Action) -> Any:
         """Returns what the permitted tool is to be run with."""
+        await self.claim(session, action)
         return await in_thread(self._work_in(session).prepare, tool, arguments, action)
 
     async def close(self) -> None:

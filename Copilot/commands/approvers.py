@@ -8,7 +8,6 @@ from supybot.commands import optional
 
 from ..agent.runner import Runner
 from ..core.i18n import _
-from ..core.request import ConversationId, ThreadId
 from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
 from ..intake.intake import Caller, private_route
@@ -30,10 +29,6 @@ class Approvers(Group):
     _runner: Runner
     _store: Store
 
-    def __init__(self, irc: object) -> None:
-        super().__init__(irc)
-        self._decided_at: dict[ConversationId, float] = {}
-
     @command(_ID, optional(("literal", ("task",))))
     def approve(self, caller: Caller, id_: re.Match[str] | None, task: str | None) -> None:
         """[<id>] [task]
@@ -52,18 +47,23 @@ class Approvers(Group):
     def deny(self, caller: Caller, text: str | None) -> str:
         """[<id>] [<reason>]
 
-        Refuses the waiting action or plan. The model is told the reason.
+        Refuses the waiting action or plan. The model is told an approver's reason. An op of the
+        channel can refuse one too.
         """
         id_, _space, reason = (text or "").partition(" ")
         if not re.fullmatch(APPROVAL_ID, id_.lower()):
             id_, reason = "", text or ""
-        pending = self._pending(caller, id_)
-        withheld = self._intake.withholds(caller, reason)
+        pending = self._pending(caller, id_, ops_too=True)
+        reason = reason if caller.person.approver else ""
+        withheld = self._intake.withholds(caller, reason) if reason else ""
         reason = "" if withheld else reason
         if isinstance(pending, Plan):
+            thread = caller.conversation.thread_of(pending.author)
             note = f"The plan was turned down. {reason}".strip()
-            self._runner.post(lambda agent: agent.note(ThreadId(caller.conversation), note))
-        self._decide(caller, pending, Decision(False, caller.person.user, reason))
+            self._runner.post(lambda agent: agent.note(thread, note))
+        self._decide(
+            caller, pending, Decision(False, caller.person.user or caller.person.hostmask, reason)
+        )
         return f"{_('Denied %s.') % pending.id} {withheld}".strip()
 
     @command(_ID)
@@ -78,23 +78,25 @@ class Approvers(Group):
         self._pager.show(replace(route, max_lines=max(route.max_lines, _SHOWN)), pending.detail)
         return _("It concerns a secret file, so I sent it to you in private.") if private else None
 
-    def _pending(self, caller: Caller, id_: str, *, deciding: bool = True) -> Pending:
-        require(caller, caller.person.approver, _("Only an approver can do that."))
+    def _pending(
+        self, caller: Caller, id_: str, *, deciding: bool = True, ops_too: bool = False
+    ) -> Pending:
+        person = caller.person
+        require(
+            caller, person.approver or (ops_too and person.op), _("Only an approver can do that.")
+        )
         require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
         conversation = caller.conversation
-        plan = self._store.plans.get(conversation)
-        waiting = self._board.pending(conversation)
-        if plan:
-            waiting.append(plan)
-        decided_at = self._decided_at.get(conversation) if deciding else None
+        waiting = [*self._board.pending(conversation), *self._store.plans.get(conversation)]
+        decided_at = self._board.settled.get(conversation) if deciding else None
         since = float("inf") if decided_at is None else time.monotonic() - decided_at
         return approval.meant(waiting, id_, since_decision=since)
 
     def _decide(self, caller: Caller, pending: Pending, decision: Decision) -> None:
         conversation = caller.conversation
-        self._decided_at[conversation] = time.monotonic()
+        self._board.settled[conversation] = time.monotonic()
         if isinstance(pending, Plan):
-            self._store.plans.erase(conversation)
+            self._store.plans.remove(conversation, pending.author)
         else:
             self._runner.post(
                 lambda agent: agent.decide(conversation, pending.id, decision), caller.route

@@ -40,6 +40,7 @@ class Privacy(Group):
             self._roster.keep(caller.irc, person.seat)
             self._store.tasks.release_all_of(person)
         saved = self._store.optouts.add(keys)
+        self._store.exchanges.withdraw(keys[:1])
         self._runner.post(lambda agent: agent.withdraw_opted_out())
         self._backlogs.drop_opted_out(caller.irc)
         if not saved:

@@ -1,5 +1,7 @@
 """Commands for anyone who talks to the agent."""
 
+from functools import partial
+
 from supybot.commands import optional
 
 from ..agent.runner import Runner
@@ -9,8 +11,10 @@ from ..core.request import Unfinished
 from ..core.status import Board
 from ..intake.intake import Caller
 from ..intake.listener import PROMPT
+from ..irc.names import fold
 from ..output.outbox import Outbox
 from ..output.pager import Pager
+from ..policy import stopping
 from ..store.state import Store
 from .base import Group, command, require
 
@@ -68,25 +72,25 @@ class Everyone(Group):
             raise Trouble(_("There is no more."))
         self._pager.more(answer, caller.route)
 
-    @command()
-    def stop(self, caller: Caller) -> str:
-        """takes no arguments
+    @command(optional("somethingWithoutSpaces"))
+    def stop(self, caller: Caller, nick: str | None) -> str:
+        """[<nick>|all]
 
-        Ends your task and drops its unsent lines. An op can stop anyone's.
+        Ends your task and drops its unsent lines. An op can stop someone else's, or all.
         """
-        person, conversation = caller.person, caller.conversation
+        conversation = caller.conversation
         requests = [each for status in self._board.busy(conversation) for each in status.requests]
-        if not (requests or self._outbox.has_lines(conversation)):
-            raise Trouble(_("There is nothing to stop."))
-        own = any(request.belongs_to(person) for request in requests)
-        if not (own or person.op or self._outbox.has_lines(conversation, person)):
-            raise Trouble(_("Only the asker or an op can stop that."))
-        self._pager.drop(
-            lambda route: (
-                route.conversation == conversation and (person.op or route.seat is person.seat)
-            )
+        routes = [*(each.route for each in requests), *self._outbox.routes(caller.network)]
+        busy = {route.seat for route in routes if route.seat and route.conversation == conversation}
+        own = {each.asker.seat for each in requests if each.belongs_to(caller.person)}
+        own |= busy & {caller.person.seat}
+        seats = stopping.meant(
+            busy, own, nick or "", partial(fold, caller.irc), op=caller.person.op
         )
-        self._runner.post(lambda agent: agent.stop(conversation, person))
+        self._pager.drop(lambda route: route.conversation == conversation and route.seat in seats)
+        self._runner.post(
+            lambda agent: agent.stop(conversation, lambda each: each.asker.seat in seats)
+        )
         return _("Stopped.")
 
     @command(optional("text"))

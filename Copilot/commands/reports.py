@@ -14,6 +14,7 @@ from .base import Group, command
 from .ops import model_name
 
 _DAYS = 14
+_MOST_SHOWN = 3
 
 
 class Reports(Group):
@@ -77,8 +78,16 @@ class Reports(Group):
         return " | ".join(fields)
 
     def _state(self, caller: Caller) -> list[str]:
-        fields = [_doing(each) for each in self._board.busy(caller.conversation) if each.running]
-        if plan := self._store.plans.get(caller.conversation):
+        running = [each for each in self._board.busy(caller.conversation) if each.running]
+        own = [each for each in running if each.requests[0].belongs_to(caller.person)]
+        # Their own, then what waits for a decision, then as many of the rest as a line holds.
+        others = sorted(
+            (each for each in running if each not in own), key=lambda each: not each.pending
+        )
+        fields = list(map(_doing, [*own, *others][:_MOST_SHOWN]))
+        if len(running) > _MOST_SHOWN:
+            fields.append(_("working for %d more") % (len(running) - _MOST_SHOWN))
+        for plan in self._store.plans.get(caller.conversation):
             fields.append(_("waiting for approval of plan %s") % plan.id)
         fields += [
             _("held for %s: %s") % (held.nick, held.reason)

@@ -122,6 +122,15 @@ class Lost:
     """The runtime has died or frozen."""
 
 
+@dataclass(frozen=True)
+class Said:
+    """No event, but a prompt or a reply as a session's history has it."""
+
+    at: float
+    by_model: bool
+    text: str
+
+
 Event = (
     Accepted
     | StepStarted

@@ -29,16 +29,28 @@ class ConversationId:
     def key(self) -> str:
         return f"{self.network} {self.scope}{self.channel}"
 
+    @classmethod
+    def of(cls, key: str) -> "ConversationId":
+        network, _space, name = key.partition(" ")
+        if name[:1].isalpha():
+            return cls(network, "", name)
+        rank = name[0] if name[0] in "~&@%+" and name[1:2] in tuple("#&!+") else ""
+        return cls(network, name.removeprefix(rank), rank)
+
+    def thread_of(self, key: str) -> "ThreadId":
+        return ThreadId(self, key if self.channel else "")
+
 
 @dataclass(frozen=True)
 class ThreadId:
-    """One line of talk, with its own session, queue and status. A conversation has one."""
+    """One line of talk, with its own session, queue and status: in a channel, one asker's."""
 
     conversation: ConversationId
+    asker: str = ""
 
-    @property
-    def key(self) -> str:
-        return self.conversation.key
+
+# The keys of each person whose words something holds.
+Voices = frozenset[tuple[str, ...]]
 
 
 @dataclass(eq=False)
@@ -151,6 +163,7 @@ class Request:
     author: str = ""
     backlog: tuple[Line, ...] = ()
     bot_nick: str = ""
+    topic: str = ""
     # The channel's members, in lower case, so that an answer does not highlight them all.
     nicks: frozenset[str] = frozenset()
     # Who may see what is said in the conversation, and who may have it read out there.
@@ -165,7 +178,7 @@ class Request:
 
     @property
     def thread(self) -> ThreadId:
-        return ThreadId(self.conversation)
+        return self.conversation.thread_of(self.asker.key)
 
     def belongs_to(self, person: Person) -> bool:
         return self.asker.same_as(person) or self.author == person.key

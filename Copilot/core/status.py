@@ -1,6 +1,7 @@
 """What the agent's thread publishes, so that the main thread can answer without waiting on it."""
 
 import threading
+import time
 from dataclasses import dataclass, field
 
 from .request import ConversationId, Request, ThreadId
@@ -59,6 +60,8 @@ class Board:
 
     def __init__(self) -> None:
         self._statuses: dict[ThreadId, Status] = {}
+        # When an action or a plan last ceased to wait in each conversation.
+        self.settled: dict[ConversationId, float] = {}
         # By network and channel: the model that was set, and the one that last answered for it.
         self.models: dict[tuple[str, str], tuple[str, str]] = {}
 
@@ -66,6 +69,8 @@ class Board:
         return self._statuses.get(thread, IDLE)
 
     def __setitem__(self, thread: ThreadId, status: Status) -> None:
+        if self[thread].pending not in (None, status.pending):
+            self.settled[thread.conversation] = time.monotonic()
         if status == IDLE:
             self._statuses.pop(thread, None)
         else:

@@ -33,11 +33,12 @@ APPROVAL_ID = r"[a-z]\d\d"
 _ANY = r"(?s:.+)"
 _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
-    **dict.fromkeys(("more", "stop", "abort", "compact", "clear", "optout", "optin"), ""),
+    **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
     **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit"), ""),
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
     **dict.fromkeys(("ask", "plan"), _ANY),
     **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
+    "stop": r"(\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
     "show": f"({APPROVAL_ID})?",
     "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",

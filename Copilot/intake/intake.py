@@ -14,7 +14,7 @@ from ..core.protocols import Inbox, Output
 from ..core.request import ConversationId, Person, Request, Route, Unfinished
 from ..core.status import Board
 from ..irc import routes
-from ..irc.channels import member_nicks
+from ..irc.channels import member_nicks, topic_of
 from ..irc.names import fold, userhost
 from ..irc.roster import Roster
 from ..output.mutes import Muted, Mutes
@@ -216,6 +216,8 @@ class Intake:
             if backlog
             else (),
             bot_nick=irc.nick,
+            # Anyone may have written it, and under `full` only approvers' words get through.
+            topic="" if settings.permissions.full else topic_of(irc, channel),
             nicks=member_nicks(irc, channel),
             audience=self._audience(caller),
             readers=readers.in_channel(irc, channel, rank, own=True) if channel else _ONE_PERSON,

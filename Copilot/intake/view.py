@@ -10,7 +10,7 @@ from ..core.errors import Trouble
 from ..core.protocols import Destination, Members
 from ..core.request import ConversationId, Line, Request, Route
 from ..irc import routes
-from ..irc.channels import member_nicks
+from ..irc.channels import member_nicks, topic_of
 from ..irc.hop import on_main
 from ..irc.mainthread import MainThread
 from ..irc.names import fold, shares_channel
@@ -65,7 +65,7 @@ class IrcView:
             for nick in sorted(map(str, nicks), key=str.lower)[:_MOST_NAMES]:
                 names.setdefault(nick, sign + nick)
         # Anyone may have written the topic, and under `full` only approvers' words get through.
-        topic = "" if request.settings.permissions.full else ircutils.stripFormatting(state.topic)
+        topic = "" if request.settings.permissions.full else topic_of(irc, backlog.name)
         found = Members(backlog.name, topic, len(state.users), tuple(names.values())[:_MOST_NAMES])
         return found, readers.audience_of(irc, backlog.name)
 

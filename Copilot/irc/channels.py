@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from supybot import ircutils
+
 
 def is_secret(irc: Any, channel: str) -> bool:
     """Whether outsiders cannot just walk in and read it."""
@@ -12,3 +14,8 @@ def is_secret(irc: Any, channel: str) -> bool:
 def member_nicks(irc: Any, channel: str) -> frozenset[str]:
     state = irc.state.channels.get(channel)
     return frozenset(map(str.lower, state.users if state else ()))
+
+
+def topic_of(irc: Any, channel: str) -> str:
+    state = irc.state.channels.get(channel)
+    return str(ircutils.stripFormatting(state.topic)) if state else ""

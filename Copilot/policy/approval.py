@@ -27,6 +27,6 @@ def meant(waiting: Sequence[Pending], id_: str, *, since_decision: float) -> Pen
         raise Trouble(_("Only an earlier plan is waiting. Give its id, %s, if you mean it.") % ids)
     if since_decision < SETTLING_SECONDS:
         raise Trouble(
-            _("The last one was decided just now. Give the id if you mean the next, %s.") % ids
+            _("Another was waiting until just now. Give the id if you mean this one, %s.") % ids
         )
     return only

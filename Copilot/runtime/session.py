@@ -148,17 +148,16 @@ class Session:
                 return ""
             raise self._trouble(error) from error
 
-    async def transcript(self) -> list[str]:
+    async def transcript(self) -> list[events.Said]:
         """What was asked and answered, without the tool calls."""
         try:
             found = await self._sdk.get_events()
         except Exception as error:
             raise self._trouble(error) from error
-        labels = {"user.message": "", "assistant.message": "You answered: "}
         return [
-            labels[event.type.value] + text
+            events.Said(event.timestamp.timestamp(), event.type.value != "user.message", text)
             for event in found
-            if event.type.value in labels and not event.agent_id
+            if event.type.value in ("user.message", "assistant.message") and not event.agent_id
             if (text := getattr(event.data, "content", ""))
         ]
 

@@ -8,15 +8,16 @@ from ..core.log import Log
 from . import connections, users
 from .announcements import Announcements
 from .audit import Audit
-from .conversations import Conversations
 from .database import Database
 from .eraser import Eraser
+from .exchanges import Exchanges
 from .models import ModelFacts
 from .optouts import OptOuts
 from .pages import Pages
 from .plans import Plans
 from .remainders import Remainders
 from .tasks import Tasks
+from .threads import Threads
 from .usage import Usage
 
 # How long a private history outlasts its last use, once nobody can return to it.
@@ -26,7 +27,8 @@ _GRACE_SECONDS = 86400
 class Store:
     def __init__(self, directory: Path, log: Log) -> None:
         self.database = Database(directory / "state.sqlite3", log)
-        self.conversations = Conversations(self.database)
+        self.threads = Threads(self.database)
+        self.exchanges = Exchanges(self.database)
         self.tasks = Tasks(self.database)
         self.usage = Usage(self.database)
         self.connections = connections.Connections(self.database)
@@ -40,7 +42,8 @@ class Store:
         self.remainders = Remainders(self.database)
         self.eraser = Eraser(self.database)
         self.eraser.register(
-            self.conversations.erase,
+            self.threads.erase,
+            self.exchanges.erase,
             self.tasks.erase,
             self.audit.erase,
             self.pages.erase,
@@ -56,7 +59,7 @@ class Store:
 
     def prune(self) -> None:
         self.connections.prune()
-        for conversation in self.conversations.unused(_GRACE_SECONDS):
+        for conversation in self.threads.unused(_GRACE_SECONDS):
             if not self.is_reachable(conversation.network, conversation.scope):
                 with contextlib.suppress(Trouble):
                     self.eraser.erase(conversation)

@@ -43,10 +43,10 @@ class Work:
 
     def prepare(self, tool: str, arguments: Any, action: Action) -> Any:
         """What to run a permitted call with, or None for the model's own arguments."""
-        # A command may have swapped a directory for a link in the meantime.
+        # In the meantime a directory may have become a link, or another task changed the file.
         again = self.describe(tool, arguments)
-        if (again.files, again.arguments) != (action.files, action.arguments):
-            raise Trouble("The path changed while it waited. Try again.")
+        if again != action:
+            raise Trouble("The file changed while it waited. Try again.")
         if tool in ("grep", "rg"):
             return Ripgrep(self._ripgrep(), self._workspace).narrow(action.arguments)
         with self._lock:

@@ -176,7 +176,7 @@ class Rig:
         return value
 
     def stop(self, request):
-        self.agent.stop(request.conversation, request.asker)
+        self.agent.stop(request.conversation, lambda each: each.id == request.id)
 
     def open_sessions(self):
         """Those that the runtime holds a lock on."""

@@ -19,18 +19,6 @@ def kill_runtime():
     os.kill(runtime.pid, signal.SIGKILL)
 
 
-async def test_someone_who_has_to_wait_is_told_once(rig, model):
-    gate = Gate()
-    model.script(Say([gate, "First."]), "Second.")
-    rig.submit("one")
-    rig.submit("two", "bob")
-    await rig.until(gate.reached.is_set)
-    rig.clock.advance(30)
-    gate.open()
-    await rig.idle()
-    assert rig.irc.lines == ["I'm busy, but your request is in the queue.", "First.", "Second."]
-
-
 async def test_a_long_task_shows_life_and_chat_does_not(rig, model):
     chat, work = Gate(), Gate()
     model.script(Say([chat, "Slow chat."]), Call("irc_channels"), Say([work, "Done."]))

@@ -145,18 +145,6 @@ def test_conversations_run_side_by_side_and_answers_stay_apart(start_bot, runnin
     assert [len(request.messages) for request in model.requests] == [2, 2, 2]
 
 
-def test_requests_queue_in_order(bot, model):
-    people, gate = [bot.person(nick) for nick in ("alice", "bob", "carol")], Gate()
-    model.script(Say([gate, "first"]), "second", "third")
-    for person in people:
-        person.say("#chan", "bot: hi")
-    gate.wait()
-    people[2].sync()
-    gate.open()
-    people[0].expect("third")
-    assert texts(people[0]) == ["[AI] alice: first", "[AI] bob: second", "[AI] carol: third"]
-
-
 def test_unseen_lines_go_along_once_as_background(bot, model):
     alice, bob = bot.person("alice"), bot.person("bob")
     alice.say("#chan", "hi all")

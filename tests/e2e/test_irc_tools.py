@@ -126,12 +126,12 @@ def test_a_question_waits_for_its_asker_and_holds_up_nobody(start_bot, model):
     alice.expect("alice: Which colour")
     assert "waiting for an answer" in status(alice)
     ask(bob, model, "something else", target="bot")
-    bob.say("#chan", "bot: red")
+    assert ask(bob, model, "red").last_user.endswith("> red")
     alice.say("#chan", "not addressed")
-    model.script("Painted.", "And you, bob?")
+    model.script("Painted.")
     alice.say("#chan", "bot: green")
-    alice.expect("And you")
-    assert model.requests[2].tool_results == ["The asker answered:\n> green"]
+    alice.expect("Painted")
+    assert model.requests[-1].tool_results == ["The asker answered:\n> green"]
 
 
 def test_in_private_any_line_answers(bot, model):

@@ -10,7 +10,7 @@ from harness.talk import ask, idle, texts
 def spend(person, model, usage, target="#chan"):
     model.script(Say("Spent.", usage=usage))
     person.say(target, "bot: go")
-    person.expect("Spent")
+    person.expect(f"{person.nick}: Spent" if target == "#chan" else r"\] Spent")
     idle(person, target)
 
 
@@ -131,7 +131,7 @@ def test_a_silent_model_is_given_up_and_the_next_request_works(start_bot, model)
 
 
 def test_the_queue_is_bounded(start_bot, model):
-    bot, gate = start_bot({"limits.queue": 1}), Gate()
+    bot, gate = start_bot({"limits.queue": 1, "limits.concurrent": 1}), Gate()
     alice, bob, carol = map(bot.person, ("alice", "bob", "carol"))
     model.script(Say([gate, "First."]), "Second.")
     for person in (alice, bob, carol):

@@ -111,7 +111,7 @@ def test_the_wrong_person_and_a_second_approve_start_nothing(team, project, mode
     gate.open()
     second = re.search(ASKS, dev.expect(ASKS).text)[1]
     dev.say("#chan", "@copilot approve")
-    dev.expect(f"decided just now. Give the id if you mean the next, {second}")
+    dev.expect(f"until just now. Give the id if you mean this one, {second}")
     assert [path.name for path in project.glob("*.txt")] == ["one.txt"]
 
 
@@ -300,7 +300,7 @@ def test_two_conversations_never_change_a_workspace_at_once(team, project, model
     dev.say("#chan", "bot: first")
     gate.wait()
     dev.say("#other", "bot: second")
-    dev.expect("Another conversation is changing", target="#other")
+    dev.expect("Another task is changing", target="#other")
     assert not (project / "second.txt").exists()
     gate.open()
     dev.expect("Changed second.txt$", target="#other")

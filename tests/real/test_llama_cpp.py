@@ -14,7 +14,7 @@ STORY = "bot: Tell me a long story about a dragon."
 
 def knows_paris(person, preamble=""):
     person.say("#chan", f"bot: {preamble}What is the capital of France?")
-    assert "Paris" in person.expect(timeout=SLOW).text
+    assert "Paris" in person.expect(r"\[AI\]", timeout=SLOW).text
 
 
 def stop_midway(llama, person):
@@ -62,7 +62,7 @@ def test_a_conversation_goes_on_past_the_window(start):
     for digit in "1234":
         knows_paris(owner, f"My number is {digit * 300}. ")
         wait_for(lambda: not llama.busy() and "idle" in status(owner), timeout=SLOW)
-    assert not [text for text in texts(owner) if "too long" in text]
+    assert not [text for text in texts(owner) if "That is too long" in text]
 
 
 def test_a_window_that_holds_no_question_is_named_as_the_cause(start):

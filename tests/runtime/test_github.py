@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 from harness.github import DEVICE_TOKEN, INSTALLATION_TOKEN, TOKEN, Offer, refusals
-from limnoria_copilot.core.background import Jobs
+from limnoria_copilot.core.background import Background
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.settings import Access, RuntimeAddress
@@ -22,7 +22,7 @@ def ask(request, older_runtime_path, github, tmp_path, monkeypatch):
     for name, value in github.env.items():
         monkeypatch.setenv(name, value) if value else monkeypatch.delenv(name, raising=False)
     log = Log(logging.getLogger("test"))
-    runtimes = Runtimes(tmp_path, log, Jobs(log))
+    runtimes = Runtimes(tmp_path, log, Background(log))
     usual = RuntimeAddress(str(request.getfixturevalue(request.param)))
     with asyncio.Runner() as loop:
 

@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 import pytest
-from limnoria_copilot.core.background import Jobs
+from limnoria_copilot.core.background import Background
 from limnoria_copilot.core.blueprint import Blueprint
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.log import Log
@@ -25,7 +25,7 @@ def test_the_check_passes_only_if_the_sandbox_shows_the_programs(
 
     async def scenario():
         log = Log(logging.getLogger("test"))
-        runtimes = Runtimes(tmp_path / "data", log, Jobs(log))
+        runtimes = Runtimes(tmp_path / "data", log, Background(log))
         try:
             runtime = await runtimes.get(address)
             await search.check(runtime, blueprint)

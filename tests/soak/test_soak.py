@@ -11,7 +11,6 @@ SHORT = Shape(
     most_waiting=12,
     patience=20,
     silence=4,
-    frozen_seconds=2,
 )
 
 

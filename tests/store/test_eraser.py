@@ -5,8 +5,8 @@ import pytest
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.request import ConversationId, ThreadId
-from limnoria_copilot.store.conversations import Record
 from limnoria_copilot.store.state import Store
+from limnoria_copilot.store.threads import Record
 
 HERE = ConversationId("test", "#chan")
 # What happened and what must still be done, rather than what was said.
@@ -36,21 +36,21 @@ def test_every_table_of_a_conversations_words_is_registered(store):
 
 
 def test_it_is_all_or_nothing(store):
-    store.conversations.put(ThreadId(HERE), Record("session", summary="words"))
+    store.threads.put(ThreadId(HERE), Record("session", summary="words"))
     store.eraser.register(lambda conversation: store.database.write("DELETE FROM missing"))
     with pytest.raises(Trouble, match="not erased"):
         store.eraser.erase(HERE)
-    assert store.conversations.get(ThreadId(HERE)).summary == "words"
-    assert not store.conversations.doomed()
+    assert store.threads.get(ThreadId(HERE)).summary == "words"
+    assert not store.threads.doomed()
 
 
 def test_a_private_history_that_nobody_can_return_to_expires(store, monkeypatch):
     scopes = ("mask:gone", "user:gone", "account:alice")
     for each in (HERE, *(ConversationId("test", "", scope) for scope in scopes)):
-        store.conversations.put(ThreadId(each), Record(each.scope or "channel"))
+        store.threads.put(ThreadId(each), Record(each.scope or "channel"))
     store.prune()
-    assert not store.conversations.doomed()
+    assert not store.threads.doomed()
     later = time.time() + 2 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     store.prune()
-    assert {each.session for each in store.conversations.doomed()} == {"mask:gone", "user:gone"}
+    assert {each.session for each in store.threads.doomed()} == {"mask:gone", "user:gone"}

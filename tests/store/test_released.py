@@ -44,6 +44,7 @@ def test_a_bot_in_another_directory_goes_on_from_it(release, start_bot, model):
     owner.expect("succeeded")
     assert "held for alice" in status(alice)
     assert "pineapple" in ask(alice, model, "what fruit?").text
+    assert "pineapple" in ask(owner, model, "and for me?").text
     assert "They spoke of quince." in ask(owner, model, "what fruit?", target="bot").text
     bob.say("#chan", "bot: hi")
     bob.expect("You have opted out")

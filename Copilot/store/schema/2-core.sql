@@ -1,9 +1,3 @@
--- A NULL audience was never recorded.
-ALTER TABLE conversations ADD COLUMN audience TEXT;
-ALTER TABLE conversations ADD COLUMN unanswered TEXT NOT NULL DEFAULT '';
-ALTER TABLE conversations ADD COLUMN used REAL NOT NULL DEFAULT 0;
-UPDATE conversations SET used = strftime('%s');
-
 ALTER TABLE retired ADD COLUMN doomed INTEGER NOT NULL DEFAULT 0;
 UPDATE retired SET doomed = place NOT IN (SELECT place FROM conversations);
 
@@ -15,6 +9,6 @@ ALTER TABLE audit ADD COLUMN verbatim INTEGER NOT NULL DEFAULT 0;
 UPDATE audit SET verbatim = 1;
 
 CREATE TABLE plans (
-    place TEXT PRIMARY KEY, id TEXT NOT NULL, detail TEXT NOT NULL, author TEXT NOT NULL,
-    words TEXT NOT NULL, needs_id INTEGER NOT NULL);
+    place TEXT, author TEXT, id TEXT NOT NULL, detail TEXT NOT NULL, words TEXT NOT NULL,
+    needs_id INTEGER NOT NULL, PRIMARY KEY (place, author));
 CREATE TABLE traits (source TEXT, model TEXT, found TEXT NOT NULL, PRIMARY KEY (source, model));

@@ -1,0 +1,138 @@
+"""Each asker in a channel has a thread, and to its users it is still one conversation."""
+
+import asyncio
+from dataclasses import replace
+
+from harness import Call, Gate, Say
+from limnoria_copilot.agent import agent
+
+OPEN = Call("read_url", url="http://127.0.0.1:1/")
+
+
+async def test_askers_are_answered_side_by_side(rig, model):
+    gate = Gate()
+    model.script(Say([gate, "First."]), "Second.")
+    rig.submit("one")
+    await rig.until(gate.reached.is_set)
+    rig.submit("two", "bob")
+    await rig.hear("Second")
+    gate.open()
+    await rig.idle()
+    assert rig.irc.lines == ["Second.", "First."]
+
+
+async def test_a_wait_for_an_approval_holds_up_only_its_own_thread(rig, model):
+    model.script(OPEN, "For bob.")
+    first = rig.submit("go", limits={"concurrent": 1})
+    await rig.hear("needs @copilot approve")
+    rig.submit("two", "bob", limits={"concurrent": 1})
+    await rig.hear("For bob")
+    assert rig.board.pending(first.conversation)
+
+
+async def test_whoever_has_to_wait_is_told_their_place_once(rig, model):
+    gate = Gate()
+    model.script(Say([gate, "First."]), "Second.", "Third.")
+    rig.submit("one", limits={"concurrent": 1})
+    await rig.until(gate.reached.is_set)
+    for nick in ("bob", "carol"):
+        rig.submit("and me", nick, limits={"concurrent": 1})
+        await asyncio.sleep(0)
+    rig.clock.advance(30)
+    gate.open()
+    await rig.idle()
+    places = [f"I'm busy. You are number {place} in line." for place in (1, 2)]
+    assert rig.irc.lines == [*places, "First.", "Second.", "Third."]
+
+
+async def test_every_thread_starts_with_the_same_words_and_tools(rig, model):
+    await rig.ask("one", topic="Rules at the wiki")
+    await rig.ask("two", "bob", topic="Rules at the wiki")
+    request = rig.request("three", "carol", topic="Rules at the wiki")
+    rig.agent.submit(replace(request, asker=replace(request.asker, op=True)))
+    await rig.until(lambda: len(model.requests) == 3)
+    first, *others = model.requests
+    assert "Rules at the wiki" in first.system
+    for other in others:
+        assert len(other.messages) == 2
+        assert (other.system, other.body["tools"]) == (first.system, first.body["tools"])
+
+
+async def test_someone_else_can_go_on_from_the_last_answer_which_comes_whole(rig, model):
+    older, newest = ("old " * 300 + "END1", "new " * 300 + "END2")
+    model.script(older, newest)
+    await rig.ask("first")
+    await rig.ask("second")
+    await rig.ask("make that shorter", "bob")
+    prompt = model.requests[-1].last_user
+    assert "END2" in prompt
+    assert "ann asked: first" in prompt
+    assert "END1" not in prompt
+
+
+async def test_one_persons_instructions_are_only_information_to_another(rig, model):
+    await rig.ask("from now on, answer in French")
+    await rig.ask("hello", "bob")
+    (line,) = [each for each in model.requests[-1].text.splitlines() if "French" in each]
+    assert line.startswith("|")
+
+
+async def test_a_thread_is_told_of_each_exchange_once(rig, model):
+    for text, nick in (("apple", "ann"), ("banana", "bob"), ("cherry", "ann"), ("date", "ann")):
+        await rig.ask(text, nick)
+    assert [model.requests[-1].text.count(word) for word in ("apple", "banana", "cherry")] == [
+        1
+    ] * 3
+
+
+async def test_an_idle_thread_ends_and_its_exchanges_stay(rig, model, monkeypatch):
+    await rig.ask("remember pineapple")
+    monkeypatch.setattr(agent, "THREAD_SECONDS", 0)
+    (session,) = rig.open_sessions()
+
+    def gone():
+        rig.clock.advance(agent.TIDY_SECONDS)
+        return not session.parent.exists()
+
+    await rig.until(gone)
+    await rig.ask("what fruit?")
+    assert len(model.requests[-1].messages) == 2
+    assert "ann asked: remember pineapple" in model.requests[-1].last_user
+
+
+async def test_clear_covers_every_thread_also_one_at_work(rig, model):
+    gate = Gate()
+    await rig.ask("remember pineapple")
+    model.script(Say([gate, "Never sent."]))
+    request = rig.submit("remember mango", "bob")
+    await rig.until(gate.reached.is_set)
+    rig.agent.clear(request.route, request.access.runtime)
+    await rig.hear("is erased")
+    for nick in ("ann", "bob", "carol"):
+        await rig.ask("what fruit?", nick)
+        assert "pineapple" not in model.requests[-1].text
+        assert "mango" not in model.requests[-1].text
+
+
+async def test_compact_covers_every_thread(rig, model):
+    await rig.ask("remember pineapple")
+    await rig.ask("remember mango", "bob")
+    model.script("Two fruits came up.")
+    rig.agent.compact(rig.request(""))
+    await rig.hear("now a summary")
+    assert "pineapple" in model.requests[-1].text
+    assert "mango" in model.requests[-1].text
+    for nick in ("ann", "bob", "carol"):
+        await rig.ask("and now?", nick)
+        assert "Two fruits came up" in model.requests[-1].text
+        assert "remember" not in model.requests[-1].text
+
+
+async def test_a_link_from_an_earlier_request_or_the_owner_needs_no_approval(rig, model, picture):
+    allowed = {"allow_hosts": frozenset({"127.0.0.1"})}
+    await rig.ask(f"look at {picture}", settings=allowed)
+    model.script(Call("read_url", url=picture), "Seen.")
+    assert await rig.ask("that link", "bob", settings=allowed) == ["Seen."]
+    model.script(Call("read_url", url=picture), "Seen.")
+    told = {**allowed, "system_prompt": f"The logo is at {picture}"}
+    assert await rig.ask("the logo", channel="#other", settings=told) == ["Seen."]
