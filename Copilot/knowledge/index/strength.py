@@ -1,0 +1,71 @@
+"""Decides which matches are good enough to go along with a request unasked. Pure."""
+
+import math
+from collections.abc import Sequence
+
+from .query import Query
+from .ranking import Match, Ranking
+
+# A large manual has nearly every word somewhere, so it takes more to convince. Each pair of bars
+# is for a collection of this few terms, and for one of this many.
+_NARROW, _BROAD = 40_000, 1_000_000
+# Shares of the query's weight that one passage has.
+_MOST = (0.45, 0.95)
+_SOME = (0.1, 0.55)
+# The same, of its subjects alone.
+_MOST_SUBJECTS = 0.7
+# Terms that weigh log(passages) together would meet in about one passage by chance.
+_BEYOND_CHANCE = (0.7, 1.3)
+# The share of a query's subjects that a collection about it knows.
+_KNOWN = (0.5, 0.8)
+# The model's likeness: enough alone; enough with a shared word; too little to trust a few words.
+_ALIKE, _RELATED, _UNRELATED = 0.4, 0.35, 0.28
+# What comes with a convincing match has this share of the best score, and a subject or likeness.
+_COMPANION = 0.1
+_COMPANION_LIKENESS = 0.2
+
+
+def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Match]:
+    """Of one collection's matches."""
+    if ranking.shelf.chat:
+        # Nearly anything has been said before, so a line has to have most of the query.
+        lines = {
+            match.stored.id
+            for match in matches
+            if match.subjects >= (1 if query.recalls else 2)
+            and match.cover_of_subjects >= _MOST_SUBJECTS
+            and not query.casual
+        }
+        return [match for match in matches if not lines.isdisjoint(match.owed_to)]
+    likeness = max((match.likeness for match in matches), default=0)
+    if not any(_convinces(match, ranking, query, likeness) for match in matches):
+        return []
+    # The query is about this collection, and the best match is often not the answer.
+    least = _COMPANION * max(match.score for match in matches)
+    return [
+        match
+        for match in matches
+        if match.score >= least and (match.subjects or match.likeness >= _COMPANION_LIKENESS)
+    ]
+
+
+def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: float) -> bool:
+    if query.casual and match.subjects < 2:
+        return False
+    if match.likeness >= (_RELATED if match.subjects else _ALIKE) and query.subjects:
+        return True
+    if query.recalls and match.cover_of_subjects >= _MOST_SUBJECTS:
+        return True
+    shelf = ranking.shelf
+    breadth = math.log(shelf.count * shelf.mean_length / _NARROW, _BROAD / _NARROW)
+
+    def bar(narrow: float, broad: float) -> float:
+        return narrow + (broad - narrow) * min(max(breadth, 0), 1)
+
+    if match.subjects and match.cover > bar(*_MOST):
+        return True
+    if 0 < best_likeness < _UNRELATED or match.cover < bar(*_SOME):
+        return False
+    known = len(query.subjects & ranking.weights.keys()) / max(len(query.subjects), 1)
+    unlikely = match.cover * ranking.total >= bar(*_BEYOND_CHANCE) * math.log(shelf.count)
+    return (match.subjects >= 2 and unlikely) or (match.about and known >= bar(*_KNOWN))
