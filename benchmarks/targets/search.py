@@ -51,11 +51,11 @@ def percent(share):
 
 
 @contextlib.contextmanager
-def opened(embed):
+def opened(embed, home=None):
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(
-            Index(Path(folder, "index.sqlite3"), semantic=embed and (lambda: embed))
+            Index(Path(home or folder, "index.sqlite3"), semantic=embed and (lambda: embed))
         ) as index,
     ):
         yield index
@@ -145,37 +145,48 @@ def speed(folder, model):
         "common words": [" ".join(chance.sample(common, chance.randint(1, 8))) for _ in range(300)],
     }
     sections = list(itertools.chain(*pages))
-    plains = {"docs": corpus.PlainBm25(sections), "both": corpus.PlainBm25(sections + lines)}
-    for embed in [None] + [model] * bool(model):
-        with opened(embed and _on_queries_only(embed)) as index:
+    workloads = []
+    for (where, collections, passages, target), (kind, asked) in itertools.product(
+        [
+            (f"{PAGES:,} pages", ["docs"], sections, 0.015),
+            (f"those and {LINES:,} lines", ["docs", "chat"], sections + lines, 0.03),
+        ],
+        queries.items(),
+    ):
+        plain = _slow(corpus.PlainBm25(passages).search, asked[:20])
+        workloads.append((f"{where}, {kind}", asked, collections, plain, target))
+
+    def rows(index, extra):
+        for name, asked, collections, plain, target in workloads:
+            seconds = _slow(index.search, asked, collections)
+            yield Row(
+                f"Search{extra} in {name}, 95th percentile",
+                seconds,
+                reference=("plain BM25", plain),
+                target=f"{target * 1000:.0f} ms",
+                met=seconds <= target,
+            )
+
+    with tempfile.TemporaryDirectory() as home:
+        with opened(None, home) as index:
             for number, page in enumerate(pages):
                 index.replace("docs", str(number), "1", page)
             for start in range(0, LINES, 2000):
                 index.append("chat", lines[start : start + 2000])
-            settle(index)
-            extra = " with [semantic]" if embed else ""
-            for (kind, asked), (where, collections, plain, target) in itertools.product(
-                queries.items(),
-                [
-                    (f"{PAGES:,} pages", ["docs"], plains["docs"], 0.015),
-                    (f"those and {LINES:,} lines", ["docs", "chat"], plains["both"], 0.03),
-                ],
-            ):
-                seconds = _slow(index.search, asked, collections)
-                yield Row(
-                    f"Search{extra} in {where}, {kind}, 95th percentile",
-                    seconds,
-                    reference=("plain BM25", _slow(plain.search, asked[:20])),
-                    target=f"{target * 1000:.0f} ms",
-                    met=seconds <= target,
-                )
-            if not embed:
-                with _indexing(index, pages):
-                    seconds = _slow(index.search, queries["real questions"], ["docs", "chat"])
-                yield Row("The same for real questions, while pages are indexed", seconds)
-                start = time.perf_counter()
-                index.erase_person(lines[0].keys)
-                yield Row("Erase one person from all that", time.perf_counter() - start)
+            # A bot does not hold these, and the garbage collector would walk them.
+            del lines, passages
+            yield from rows(index, "")
+            with _indexing(index, pages):
+                seconds = _slow(index.search, queries["real questions"], ["docs", "chat"])
+            yield Row("The same for real questions, while pages are indexed", seconds)
+            start = time.perf_counter()
+            index.erase_person([f"net account:{said[0].speaker}"])
+            yield Row("Erase one person from all that", time.perf_counter() - start)
+            index.erase("more docs")
+        if model:
+            with opened(_on_queries_only(model), home) as index:
+                settle(index)
+                yield from rows(index, " with [semantic]")
 
 
 def _on_queries_only(embed):

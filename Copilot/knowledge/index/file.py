@@ -1,6 +1,7 @@
 """The index's SQLite file: one writer, any number of readers, and what happens when it fails."""
 
 import contextlib
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -123,9 +124,9 @@ class IndexFile:
             raise Trouble(str(self.fault), detail=self.fault.detail)
         try:
             yield
-        except sqlite3.ProgrammingError:
+        except (sqlite3.ProgrammingError, sqlite3.IntegrityError):
             raise
-        except (OSError, sqlite3.Error) as error:
+        except (OSError, sqlite3.Error, json.JSONDecodeError) as error:
             raise self._trouble(error) from error
 
     def _trouble(self, error: Exception) -> Trouble:

@@ -15,6 +15,9 @@ _CHAT = 0.7
 _CROWDING = 1.0
 # A shorter excerpt says too little.
 _LEAST_BYTES = 120
+# A text as short as an IRC line is cut only for want of room.
+_WHOLE_BYTES = 600
+_CRUMB_BYTES = 20
 _ALSO = " | "
 
 
@@ -45,6 +48,7 @@ def fit(
     used: Counter[str] = Counter()
     chosen: dict[int, tuple[Match, Passage]] = {}
     seen: dict[object, int] = {}
+    alone = sum(map(len, matches)) == 1
     for match in _best_first(matches, used, most_bytes):
         passage, room = match.stored.passage, most_bytes - used.total()
         same = (match.shelf.name, match.stored.name, passage.text, passage.audience)
@@ -56,12 +60,10 @@ def fit(
                 chosen[seen[same]] = first, replace(shown, title=shown.title + more)
                 used[match.shelf.name] += size(more)
             continue
-        # No passage takes all the room, and the first gets the most.
-        width = max(most_bytes // (3 if chosen else 2), 600) if sum(map(len, matches)) > 1 else room
+        # No passage takes all the room from others, and the first gets the most.
+        width = room if alone else max(most_bytes // (3 if chosen else 2), _WHOLE_BYTES)
         width = min(width, room - _label_size(passage))
-        if size(passage.text) > width and (
-            width < _LEAST_BYTES or (match.shelf.chat and width < 400)
-        ):
+        if width < min(size(passage.text), _WHOLE_BYTES if match.shelf.chat else _LEAST_BYTES):
             continue
         seen[same] = match.stored.id
         passage = replace(passage, text=excerpt(passage.text, width, weights))
@@ -83,7 +85,7 @@ def _best_first(
         return queue[-1].score * (_CHAT if shelf.chat else 1) / crowding
 
     queues = [sorted(each, key=lambda match: (match.score, match.stored.id)) for each in matches]
-    while (queues := list(filter(None, queues))) and used.total() < most_bytes:
+    while (queues := list(filter(None, queues))) and most_bytes - used.total() > _CRUMB_BYTES:
         yield max(queues, key=merit).pop()
 
 

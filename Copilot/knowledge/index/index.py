@@ -13,12 +13,9 @@ from .file import IndexFile
 from .hits import Hit, fit
 from .model import Embed
 from .query import parse
-from .ranking import Ranking
+from .ranking import LARGE, Ranking
 from .reading import shelves
 from .records import KEYS, read_passage, spell
-
-# A collection with fewer passages costs a search next to nothing.
-_LARGE = 1000
 
 
 class Index:
@@ -148,7 +145,7 @@ class Index:
             if self.meanings and parsed.english:
                 firsts = {shelf.number: shelf.first for shelf in searched}
                 nearest = self.meanings.nearest(parsed.text, firsts)
-            share = 1 / max(sum(shelf.count > _LARGE for shelf in searched), len(searched) / 8, 1)
+            share = 1 / max(sum(shelf.count > LARGE for shelf in searched), len(searched) / 8, 1)
             matches = []
             for shelf in searched:
                 ranking = Ranking(shelf, parsed, share)

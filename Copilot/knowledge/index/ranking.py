@@ -18,9 +18,12 @@ from .query import SLIGHT, Query
 from .reading import Shelf, Stored
 from .terms import HEADING, PROMINENT
 
+# Of a collection with fewer passages, every match is counted.
+LARGE = 1000
 # What one search may read, over all of its large collections.
-_POSTINGS = 12_000
-_SHORTLIST = 80
+_POSTINGS = 4000
+_SHORTLIST = 48
+_MEETINGS = 24
 # How often a shortlist is drawn again, each time longer, when the asker may not see it.
 _DRAWS = 4
 # A collection counts as if it also had this many passages about other things. Otherwise no word
@@ -67,11 +70,12 @@ class Ranking:
     def __init__(self, shelf: Shelf, query: Query, share: float) -> None:
         """`share` is its part of what the search may read."""
         self.shelf, self._query = shelf, query
-        self._shortlist = max(int(_SHORTLIST * share), 10)
+        self._shortlist = max(int(_SHORTLIST * math.sqrt(share)), 12)
         self._rough: dict[int, float] = defaultdict(float)
         self.weights: dict[str, float] = {}
         self.total = self.total_of_subjects = 0.0
-        self._survey(max(int(_POSTINGS * share) // len(query.weights), 50))
+        each = int(_POSTINGS * share) // max(len(query.weights.keys() - query.extras), 4)
+        self._survey(max(each, 20) if shelf.count > LARGE else LARGE)
 
     def matches(self, likeness: Mapping[int, float]) -> list[Match]:
         """`likeness` has the passages that are nearest in meaning, if the model knows any."""
@@ -101,12 +105,12 @@ class Ranking:
         """Weighs the terms, and gives the passages that have them a rough score."""
         shelf, query = self.shelf, self._query
         postings = shelf.matching(([term] for term in query.weights), most)
-        common = []
+        common = set()
         for (term, weight), ids in zip(query.weights.items(), postings, strict=True):
             count: float = len(ids)
             if count == most:
                 count = max(most, most * shelf.count / (shelf.last - ids[-1] + 1))
-                common.append(term)
+                common.add(term)
             if shelf.chat:
                 # Chat's own counts show which words are everyday ones.
                 weight = math.sqrt(weight)
@@ -119,25 +123,26 @@ class Ranking:
         self.total = self.total or sum(self.weights.values())
         self._survey_older(common, dict(zip(query.weights, postings, strict=True)), most)
         if not shelf.chat and len(self._rough) > self._shortlist:
-            prominent = shelf.matching(([PROMINENT + term] for term in self.weights), most // 2)
-            for weight, ids in zip(self.weights.values(), prominent, strict=True):
-                self._credit(ids, weight)
+            terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
+            prominent = shelf.matching(([PROMINENT + term] for term in terms), most // 2)
+            for term, ids in zip(terms, prominent, strict=True):
+                self._credit(ids, self.weights[term])
 
-    def _survey_older(self, common: list[str], postings: dict[str, list[int]], most: int) -> None:
+    def _survey_older(self, common: set[str], postings: dict[str, list[int]], most: int) -> None:
         """Credits the common terms to passages beyond their newest, where several terms meet."""
         rarest = heapq.nlargest(4, self.weights, key=self.weights.__getitem__)
-        groups = [
-            group
-            for size in range(2, len(rarest) + 1)
-            for group in combinations(rarest if size > 2 else rarest[:3], size)
-            if not set(group).isdisjoint(common)
-        ]
+        groups = [pair for pair in map(list, combinations(rarest[:3], 2)) if common & {*pair}]
         older: dict[str, set[int]] = defaultdict(set)
-        for group, ids in zip(groups, self.shelf.matching(groups, self._shortlist), strict=True):
-            for term in group:
-                older[term].update(id for id in ids if id < postings[term][-1])
-        for term, found in older.items():
-            self._credit(found, self.weights[term])
+        while groups:
+            found = self.shelf.matching(groups, _MEETINGS)
+            for group, ids in zip(groups, found, strict=True):
+                for term in group:
+                    older[term].update(id for id in ids if id < postings[term][-1])
+            # Only where there were too many does one more term tell them apart.
+            size = len(groups[0])
+            groups = [rarest[: size + 1]] * (len(found[0]) == _MEETINGS and size < len(rarest))
+        for term, passages in older.items():
+            self._credit(passages, self.weights[term])
 
     def _credit(self, ids: Iterable[int], weight: float) -> None:
         rough = self._rough

@@ -11,7 +11,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from ...core.passage import Passage
-from .records import read_passage, spell
+from .records import as_passage, spell
 
 # How many lines out of order a search by time copes with.
 _DISORDER = 1000
@@ -50,8 +50,8 @@ class Shelf:
         expressions = [" ".join(f'"{term}"' for term in group) for group in groups]
         return _gather(
             self.db,
-            f"json((SELECT json_group_array(id) FROM (SELECT rowid AS id FROM {table}"
-            f" WHERE {table} MATCH value AND rowid >= ? ORDER BY rowid DESC LIMIT ?)))",
+            f"(SELECT json_group_array(id) FROM (SELECT rowid AS id FROM {table}"
+            f" WHERE {table} MATCH value AND rowid >= ? ORDER BY rowid DESC LIMIT ?))",
             "json_each(?)",
             self.first,
             most,
@@ -64,14 +64,15 @@ class Shelf:
             self._read |= dict.fromkeys(unread)
             for id, name, length, terms, record in _gather(
                 self.db,
-                "json_array(p.id, json(name), length, terms, passage)",
+                # No term has a character that JSON would escape.
+                """printf('[%d,%s,%d,"%s",%s]', p.id, ifnull(name, '""'), length, terms, passage)""",
                 "json_each(?) CROSS JOIN passages p ON p.id = value"
                 " LEFT JOIN documents d ON d.id = document",
                 spell(unread),
             ):
-                passage = read_passage(record)
+                passage = as_passage(record)
                 if not 0 < passage.at < self.since and self.admit(passage):
-                    self._read[id] = Stored(id, name or "", length, terms, passage)
+                    self._read[id] = Stored(id, name, length, terms, passage)
         return {id: stored for id in ids if (stored := self._read[id])}
 
 
@@ -101,5 +102,5 @@ def shelves(
 
 
 def _gather(db: Connection, each: str, source: str, *values: object) -> list[Any]:
-    [(text,)] = db.execute(f"SELECT json_group_array({each}) FROM {source}", values)
-    return list(json.loads(text))
+    [(text,)] = db.execute(f"SELECT group_concat({each}) FROM {source}", values)
+    return list(json.loads(f"[{text or ''}]"))

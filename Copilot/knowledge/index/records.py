@@ -1,6 +1,7 @@
 """How values are spelled in the file."""
 
 import json
+from typing import Any
 
 from ...core.audience import Bound, Circle
 from ...core.passage import Passage
@@ -21,6 +22,10 @@ def spell_passage(passage: Passage) -> str:
 
 
 def read_passage(record: str) -> Passage:
-    text, title, link, at, speaker, keys, circles = json.loads(record)
+    return as_passage(json.loads(record))
+
+
+def as_passage(fields: list[Any]) -> Passage:
+    text, title, link, at, speaker, keys, circles = fields
     audience = frozenset(Circle(Bound(bound), name, allow) for bound, name, allow in circles)
     return Passage(text, title, link, at, speaker, tuple(keys), audience)
