@@ -73,8 +73,7 @@ def test_the_model_reads_a_passage_once_and_forgets_it_when_erased(start, tmp_pa
     assert vector in (tmp_path / "index.sqlite3").read_bytes()
     index.erase_before(11, ["notes"])
     assert found(index, "car") == []
-    with index._file.reading() as db:
-        assert db.execute("SELECT count(*) FROM vectors").fetchone() == (1,)
+    assert vector not in (tmp_path / "index.sqlite3").read_bytes()
 
 
 def test_a_model_that_fails_to_load_is_named_and_its_thread_ends_with_the_index(start):

@@ -2,7 +2,7 @@
 
 Passages are cut into `terms`, and `writing` keeps them in the `file`. A search reads the `query`,
 gets each collection's candidates by `reading`, scores them by `ranking`, with `meanings` if there
-is a `model`, and fits the best into `hits`.
+is a `model`, perhaps keeps only those of some `strength`, and fits the best into `hits`.
 """
 
 from .hits import Hit

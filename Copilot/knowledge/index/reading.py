@@ -65,7 +65,8 @@ class Shelf:
             for id, name, length, terms, record in _gather(
                 self.db,
                 # No term has a character that JSON would escape.
-                """printf('[%d,%s,%d,"%s",%s]', p.id, ifnull(name, '""'), length, terms, passage)""",
+                """printf('[%d,%s,%d,"%s",%s]',
+                    p.id, ifnull(name, '""'), length, terms, passage)""",
                 "json_each(?) CROSS JOIN passages p ON p.id = value"
                 " LEFT JOIN documents d ON d.id = document",
                 spell(unread),

@@ -17,7 +17,7 @@ _MOST_SUBJECTS = 0.7
 # Terms that weigh log(passages) together would meet in about one passage by chance.
 _BEYOND_CHANCE = (0.7, 1.3)
 # The share of a query's subjects that a collection about it knows.
-_KNOWN = (0.5, 0.8)
+_KNOWN = (0.4, 0.8)
 # The model's likeness: enough alone; enough with a shared word; too little to trust a few words.
 _ALIKE, _RELATED, _UNRELATED = 0.4, 0.35, 0.28
 # What comes with a convincing match has this share of the best score, and a subject or likeness.
@@ -66,6 +66,7 @@ def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: floa
         return True
     if 0 < best_likeness < _UNRELATED or match.cover < bar(*_SOME):
         return False
-    known = len(query.subjects & ranking.weights.keys()) / max(len(query.subjects), 1)
+    known = sum(query.weights[term] for term in query.subjects if term in ranking.weights)
+    familiar = known >= bar(*_KNOWN) * sum(query.weights[term] for term in query.subjects)
     unlikely = match.cover * ranking.total >= bar(*_BEYOND_CHANCE) * math.log(shelf.count)
-    return (match.subjects >= 2 and unlikely) or (match.about and known >= bar(*_KNOWN))
+    return (match.subjects >= 2 and unlikely) or (match.about and familiar)
