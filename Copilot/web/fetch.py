@@ -3,13 +3,11 @@
 import asyncio
 import contextlib
 import re
-import string
 import subprocess
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from subprocess import PIPE
-from urllib.parse import quote, urljoin
 
 from ..core.background import in_thread
 from ..core.errors import Trouble
@@ -17,25 +15,16 @@ from . import extract
 from .extract import PAGES, PDF
 from .links import canonical
 from .pastes import raw_form
-from .transport import NoResponse, Response, Transport
+from .transport import MAX_REDIRECTS, READER_HEADERS, NoResponse, Response, Transport
 
 MAX_BYTES = 3_000_000
 # Half a PDF cannot be read, and most of one is pictures and fonts.
 MAX_PDF_BYTES = 20_000_000
 MAX_CHARACTERS = 12_000
-MAX_REDIRECTS = 5
 MAX_SECONDS = 15.0
 
-_HEADERS = {
-    "User-Agent": "Mozilla/5.0 (compatible; limnoria-copilot)",
-    "Accept": "text/html, text/*;q=0.9, */*;q=0.8",
-    "Accept-Encoding": "gzip, deflate",
-}
-_REDIRECTS = (301, 302, 303, 307, 308)
 _IMAGES = ("image/gif", "image/jpeg", "image/png", "image/webp")
 _TEXT = re.compile(r"text/.+|.+[/+](?:x-)?(?:json|ndjson|xml|yaml|toml|javascript|sh|patch)")
-_MIME = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,80}")
-_CHARSET = re.compile(r"charset=[\"']?([\w-]{1,40})")
 
 
 @dataclass(frozen=True)
@@ -103,25 +92,22 @@ def _read(
 def _download(url: str, images: bool, transport: Transport) -> tuple[Fetched, bytes, str]:
     """What is there, without its content; its body; and the charset that its server declared."""
     for _hop in range(MAX_REDIRECTS + 1):
-        with transport.request("GET", url, _HEADERS, seconds=MAX_SECONDS) as response:
-            if response.status in _REDIRECTS and (location := response.headers.get("Location")):
-                # http.client reads headers as Latin-1; this gives the server its own bytes back.
-                url = urljoin(url, quote(location.encode("latin-1"), safe=string.punctuation))
+        with transport.request("GET", url, READER_HEADERS, seconds=MAX_SECONDS) as response:
+            if target := response.redirect(url):
+                url = target
                 continue
             if response.status >= 300:
                 raise Trouble(f"The server answered with HTTP status {response.status}.")
-            declared = response.headers.get("Content-Type", "").lower()
-            mime, body, cut = _content(response, declared, images)
-        charset = _CHARSET.search(declared)
-        return Fetched(url, "", None, mime, cut), body, charset[1] if charset else ""
+            mime, body, cut = _content(response, images)
+        return Fetched(url, "", None, mime, cut), body, response.charset
     raise Trouble(f"That link redirects more than {MAX_REDIRECTS} times.")
 
 
-def _content(response: Response, declared: str, images: bool) -> tuple[str, bytes, bool]:
+def _content(response: Response, images: bool) -> tuple[str, bytes, bool]:
     """The type, the body, and whether that was cut."""
     # Forges and file hosts serve a PDF under any type.
-    body, match = response.read(5), _MIME.match(declared)
-    mime = PDF if body == b"%PDF-" else match[0] if match else "text/plain"
+    body = response.read(5)
+    mime = PDF if body == b"%PDF-" else response.mime
     is_text = bool(_TEXT.fullmatch(mime))
     if mime in _IMAGES and not images:
         raise Trouble("That link is an image, and this model cannot see images.")

@@ -2,13 +2,15 @@
 
 import contextlib
 import os
+import re
 import socket
+import string
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 import urllib3
@@ -18,7 +20,17 @@ from requests_hardened.ip_filter_adapter import IPFilterAdapter  # type: ignore[
 
 from ..core.i18n import _
 
+MAX_REDIRECTS = 5
+READER_HEADERS = {
+    "User-Agent": "Mozilla/5.0 (compatible; limnoria-copilot)",
+    "Accept": "text/html, text/*;q=0.9, */*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+
 _CONNECT_SECONDS = 5.0
+_REDIRECTS = (301, 302, 303, 307, 308)
+_MIME = re.compile(r"[\w.+-]{1,40}/[\w.+-]{1,80}")
+_CHARSET = re.compile(r"charset=[\"']?([\w-]{1,40})")
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,23 @@ class Response:
     status: int
     headers: Mapping[str, str]
     read: Callable[[int], bytes]
+
+    @property
+    def mime(self) -> str:
+        declared = _MIME.match(self.headers.get("Content-Type", "").lower())
+        return declared[0] if declared else "text/plain"
+
+    @property
+    def charset(self) -> str:
+        declared = _CHARSET.search(self.headers.get("Content-Type", "").lower())
+        return declared[1] if declared else ""
+
+    def redirect(self, url: str) -> str:
+        """Where it sends the one who asked for `url`, if anywhere."""
+        if self.status not in _REDIRECTS or not (location := self.headers.get("Location")):
+            return ""
+        # http.client reads headers as Latin-1; this gives the server its own bytes back.
+        return urljoin(url, quote(location.encode("latin-1"), safe=string.punctuation))
 
 
 class NoResponse(Exception):
