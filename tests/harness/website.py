@@ -1,5 +1,6 @@
 """A small web server on loopback: it records what is posted, and serves `pages`."""
 
+import contextlib
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -9,10 +10,12 @@ from .waiting import wait_for
 
 class Site:
     def __init__(self, pages=None):
-        """`pages` maps a path to (status, headers, body)."""
+        """`pages` maps a path to (status, headers, body), or to a function that gives them."""
         self.pages = pages or {}
         self.posts = []
         self.fetched = []
+        # The paths whose body was sent, and not just "304 Not Modified".
+        self.sent = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -41,8 +44,17 @@ class _Handler(BaseHTTPRequestHandler):
         self._respond(200, {}, b"")
 
     def do_GET(self):
-        self.server.site.fetched.append(self.path)
-        self._respond(*self.server.site.pages.get(self.path, (404, {}, b"")))
+        site = self.server.site
+        site.fetched.append(self.path)
+        page = site.pages.get(self.path, (404, {}, b""))
+        status, headers, body = page() if callable(page) else page
+        conditions = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+        if any(headers.get(name, "") == self.headers[asked] for name, asked in conditions.items()):
+            status, body = 304, b""
+        if status == 200:
+            site.sent.append(self.path)
+        with contextlib.suppress(ConnectionError):
+            self._respond(status, headers, body)
 
     def _respond(self, status, headers, body):
         self.send_response(status)

@@ -1,0 +1,1 @@
+"""Turns directories and sites into passages, and keeps them fresh."""

@@ -1,0 +1,1 @@
+"""What runs in the child process. It imports nothing that needs Limnoria."""
