@@ -19,7 +19,7 @@ _GRAMMAR = frozenset(wordlists.GRAMMAR.split())
 _PLEASANTRIES = frozenset(wordlists.PLEASANTRIES.split())
 _EVERYDAY = frozenset(terms(wordlists.EVERYDAY + wordlists.RECALLING))
 _RECALLING = frozenset(wordlists.RECALLING.split())
-_PLAIN = _EVERYDAY.union(terms(wordlists.GRAMMAR), terms(wordlists.PLEASANTRIES))
+PLAIN = _EVERYDAY.union(terms(wordlists.GRAMMAR), terms(wordlists.PLEASANTRIES))
 _ASKING = frozenset(wordlists.ASKING.split())
 _MONTHS = {name: number for number, name in enumerate(wordlists.MONTHS.split(), 1)}
 _FILLER = re.compile("|".join(map(normal, wordlists.UNSPACED.split())))
@@ -105,7 +105,7 @@ def _compounds(typed: list[str], telling: list[str]) -> list[str]:
         for first, second in pairwise(typed)
         if first in telling and (first + second).isalnum() and not is_unspaced(second)
     )
-    return [term for term in joined if term not in _PLAIN][:_MOST_COMPOUNDS]
+    return [term for term in joined if term not in PLAIN][:_MOST_COMPOUNDS]
 
 
 def _ends(text: str) -> str:
@@ -134,5 +134,5 @@ def _weigh(word: str) -> list[tuple[str, float, bool]]:
     share = 1 / math.sqrt(len(parts))
     return [
         (whole, 1, True),
-        *((part, share * (SLIGHT if part in _PLAIN else 1), False) for part in parts),
+        *((part, share * (SLIGHT if part in PLAIN else 1), False) for part in parts),
     ]
