@@ -1,0 +1,97 @@
+"""Requests made from chat logs in which each line is linked to the one that it answers.
+
+The format is that of github.com/jkkummerfeld/irc-disentanglement: NAME.ascii.txt and
+NAME.annotation.txt.
+"""
+
+import argparse
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+BUFFER = 500
+_FIRST_ANNOTATED = 1000
+_SAID = re.compile(r"\[(\d\d):(\d\d)\] (?:<([^>]+)> ?| \* (\S+) ?)(.*)")
+_NICK = re.compile(r"[\w\[\]\\`^{|}-]+")
+
+
+@dataclass
+class Said:
+    number: int
+    at: float
+    nick: str
+    text: str
+    is_request: bool = False
+
+
+@dataclass
+class Case:
+    """A line, taken for a request, with the lines before it and the numbers of its discussion's."""
+
+    line: Said
+    buffer: list[Said]
+    discussion: list[int]
+
+    def as_it_was(self):
+        return self.line.nick, self.line.text
+
+    def to_the_bot(self):
+        """Without the nicks, wherever they stand, and whatever opens the line as a nick would."""
+        nicks = {said.nick.lower() for said in self.buffer}
+        text = re.sub(r"^\S+[:,] ", "", self.line.text)
+        return self.line.nick, _NICK.sub(lambda w: "" if w[0].lower() in nicks else w[0], text)
+
+    def without_words(self):
+        return self.line.nick, "any idea?"
+
+    def by_a_bystander(self):
+        """From the latest speaker who is in another discussion, which competes for the room."""
+        inside = {said.nick for said in self.buffer if said.number in self.discussion}
+        others = (said.nick for said in reversed(self.buffer) if said.nick not in inside)
+        return next(others, "bystander"), f"help {self.line.nick.lower()}"
+
+
+def folder(name):
+    """For argparse."""
+    if not any(Path(name).glob("*.annotation.txt")):
+        raise argparse.ArgumentTypeError(f"{name} holds no *.annotation.txt")
+    return Path(name)
+
+
+def cases(folder, earlier=3):
+    """Those with at least so many `earlier` lines in their discussion."""
+    for path in sorted(folder.glob("*.annotation.txt")):
+        log = list(_said(path.with_name(path.name.replace(".annotation.", ".ascii."))))
+        roots, discussions = _roots(path), {}
+        for at, line in enumerate(log):
+            if line.number not in roots:
+                continue
+            discussion = discussions.setdefault(roots[line.number], [])
+            if line.number >= _FIRST_ANNOTATED and len(discussion) >= earlier:
+                yield Case(line, log[max(0, at - BUFFER) : at], discussion[:])
+            discussion.append(line.number)
+
+
+def _said(path):
+    minutes = 0
+    for number, line in enumerate(path.read_text().split("\n")):
+        if found := _SAID.fullmatch(line):
+            hour, minute, nick, actor, text = found.groups()
+            # Some logs have a clock of twelve hours.
+            minutes += (int(hour) * 60 + int(minute) - minutes) % 720
+            yield Said(number, minutes * 60.0, nick or actor, f"/me {text}" if actor else text)
+
+
+def _roots(path):
+    """For each linked line, the first line of its discussion."""
+    parents = {}
+
+    def root(number):
+        while parents.setdefault(number, number) != number:
+            number = parents[number]
+        return number
+
+    for link in path.read_text().splitlines():
+        first, second = sorted(root(int(number)) for number in link.split()[:2])
+        parents[second] = first
+    return {number: root(number) for number in parents}
