@@ -4,28 +4,38 @@ import itertools
 import re
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Reversible
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from supybot import conf, ircdb, ircutils
 
-from ..core.request import ConversationId, Line, Seat
-from ..irc.names import case_mapping, fold, nick_of
+from ..core.request import ConversationId, Line, Missed, Person, Request, Seat
+from ..core.settings import Settings
+from ..irc.names import case_mapping, fold, nick_of, userhost
+from ..knowledge.discussion import Background, choose
+from ..knowledge.talk import name_of, stem_of
 from ..settings.values import value
 from .addressing import Ears, sieve
 from .consent import Consent, behind
-from .identity import account_of, is_approver
+from .identity import account_of, is_approver, keys_of
+from .missed import last_seen
 from .passwords import may_hold_password
+from .users import named
 
 _LONGEST_LINE = 1000
+_MOST_DEPARTURES = 2000
+_NO_USERS = ircdb.UsersDictionary()
 _numbers = itertools.count(1)
 
 
-class _Said(NamedTuple):
+@dataclass(slots=True)
+class _Said:
     number: int
     at: float
+    # As it is shown. Behind a bridge it is not the hostmask's.
+    nick: str
     hostmask: str
     account: str
     # Known only for someone who has opted in, at an address that is opted out.
@@ -42,6 +52,8 @@ class Backlog:
     # Whether Limnoria takes every line there for a command.
     unaddressed: bool
     buffer: deque[_Said]
+    # Who left and when, as lines without text.
+    departures: deque[_Said]
 
 
 def ears_of(irc: Any, channel: str) -> Ears:
@@ -86,10 +98,11 @@ class Backlogs:
         size = value("bufferSize", irc.network, channel) if collects else 0
         old = self.get(irc, channel)
         buffer = deque(old.buffer if old else (), maxlen=size)
+        departures = deque(old.departures if old and size else (), maxlen=_MOST_DEPARTURES)
         conversation = ConversationId(irc.network, fold(irc, channel))
         unaddressed = conf.supybot.reply.whenNotAddressed.getSpecific(irc.network, channel)()
         self._backlogs[irc.network, conversation.channel] = Backlog(
-            channel, conversation, sieve(ears_of(irc, channel)), unaddressed, buffer
+            channel, conversation, sieve(ears_of(irc, channel)), unaddressed, buffer, departures
         )
 
     def close(self, irc: Any, channel: str) -> None:
@@ -99,49 +112,103 @@ class Backlogs:
         backlog = self._backlogs.get((conversation.network, conversation.channel))
         if backlog and not conversation.scope:
             backlog.buffer.clear()
+            backlog.departures.clear()
 
-    def collect(self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool) -> None:
+    def collect(
+        self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool, nick: str = ""
+    ) -> None:
+        """`nick` is the speaker's own name, if the sender only passes their words on."""
         account, seat = account_of(irc, msg), None
         if self._optouts:
             allowed, seat = self._consent.hear(irc, msg.prefix, account, text)
             if not allowed:
                 return
-        said = _Said(next(_numbers), time.time(), msg.prefix, account, seat, text, is_request)
-        backlog.buffer.append(said)
+        number, nick = next(_numbers), nick or msg.nick
+        backlog.buffer.append(
+            _Said(number, time.time(), nick, msg.prefix, account, seat, text, is_request)
+        )
+
+    def leave(self, irc: Any, msg: Any, channels: Iterable[str], nick: str) -> None:
+        """Notes that `nick` is gone from those channels, by the PART, QUIT or KICK in `msg`."""
+        own = nick == msg.nick
+        hostmask = msg.prefix if own else irc.state.nicksToHostmasks.get(nick, nick)
+        account = account_of(irc, msg) if own else ""
+        for channel in channels:
+            if (backlog := self.get(irc, channel)) and backlog.buffer.maxlen:
+                left = _Said(next(_numbers), time.time(), nick, hostmask, account, None, "", False)
+                backlog.departures.append(left)
 
     def drop_opted_out(self, irc: Any) -> None:
         keys = self._keys(irc.network)
         for backlog in self.on(irc):
-            kept = [said for said in backlog.buffer if keys(said)]
-            backlog.buffer.clear()
-            backlog.buffer.extend(kept)
+            for kept in (backlog.buffer, backlog.departures):
+                allowed = [said for said in kept if keys(said)]
+                kept.clear()
+                kept.extend(allowed)
+
+    def background(
+        self, irc: Any, channel: str, asker: str, request: str, settings: Settings
+    ) -> Background:
+        """The lines that go with a request by the nick `asker`."""
+        backlog = self.get(irc, channel)
+        if backlog is None:
+            return Background()
+        read = self._reader(irc, backlog, settings.only_from)
+        return choose(list(backlog.buffer), asker, request, settings.backlog_lines, read)
 
     def lines(
-        self,
-        irc: Any,
-        backlog: Backlog,
-        count: int,
-        *,
-        requests: bool,
-        only_from: frozenset[int] | None,
+        self, irc: Any, backlog: Backlog, count: int, *, only_from: frozenset[int] | None
     ) -> tuple[Line, ...]:
-        """The last `count` lines that the model may read; `only_from` holds the approvers' ids."""
+        """The last `count` lines that the model may read, requests included."""
+        return _last(backlog.buffer, count, self._reader(irc, backlog, only_from))
+
+    def missed(self, irc: Any, backlog: Backlog, request: Request, count: int) -> Missed:
+        """The last `count` lines between the asker's going and their request."""
+        is_theirs = _recognizer(irc.network, request.asker)
+        said = [each for each in backlog.buffer if each.at < request.at]
+        departures = (each for each in reversed(backlog.departures) if each.at < request.at)
+        left = next(filter(is_theirs, departures), None)
+        since = last_seen(said, is_theirs, left, request.at)
+        after = [each for each in said if since is None or each.number > since.number]
+        lines = _last(after, count + 1, self._reader(irc, backlog, request.settings.only_from))
+        lost = len(backlog.buffer) == backlog.buffer.maxlen and len(after) == len(said)
+        return Missed(
+            lines[-count:],
+            since=since.at if since else None,
+            left=since is not None and since is left,
+            reaches=since is not None and not lost,
+            cut=len(lines) > count,
+        )
+
+    def _reader(
+        self, irc: Any, backlog: Backlog, only_from: frozenset[int] | None
+    ) -> Callable[[_Said], Line | None]:
+        """Gives a line if the model may read it; `only_from` holds the approvers' ids."""
+        keys = self._keys(irc.network)
 
         @cache
         def readable(hostmask: str) -> bool:
-            return (
-                (only_from is None or is_approver(hostmask, only_from))
-                and not ircdb.checkIgnored(hostmask, backlog.name)
+            if only_from is not None and not is_approver(hostmask, only_from):
+                return False
+            # For a stranger, each of these checks would go through all of the bot's users again.
+            users = ircdb.users if named(hostmask) else _NO_USERS
+            return bool(
+                not ircdb.checkIgnored(hostmask, backlog.name, users)
                 # Those for whom the plugin is turned off could not even opt out.
-                and ircdb.checkCapability(hostmask, "copilot")
-                and not ircdb.checkCapability(hostmask, f"{backlog.name},-copilot")
+                and ircdb.checkCapability(hostmask, "copilot", users)
+                and not ircdb.checkCapability(hostmask, f"{backlog.name},-copilot", users)
             )
 
-        def wanted(said: _Said) -> bool:
-            return (requests or not said.is_request) and readable(said.hostmask)
+        def read(said: _Said) -> Line | None:
+            if not (readable(said.hostmask) and (whose := keys(said))):
+                return None
+            text = said.text if said.text.isprintable() else ircutils.stripFormatting(said.text)
+            text = text[:_LONGEST_LINE]
+            if may_hold_password(text):
+                return None
+            return Line(said.number, said.at, said.nick, text, whose)
 
-        lines = _lines(filter(wanted, reversed(backlog.buffer)), self._keys(irc.network))
-        return tuple(itertools.islice(lines, count))[::-1]
+        return read
 
     def _keys(self, network: str) -> Callable[[_Said], tuple[str, ...]]:
         """Gives the keys of those whose words a line holds, or none if one has opted out."""
@@ -156,8 +223,22 @@ class Backlogs:
         return keys
 
 
-def _lines(buffer: Iterator[_Said], keys: Callable[[_Said], tuple[str, ...]]) -> Iterator[Line]:
-    for said in buffer:
-        text = ircutils.stripFormatting(said.text)[:_LONGEST_LINE]
-        if not may_hold_password(text) and (whose := keys(said)):
-            yield Line(said.number, said.at, nick_of(said.hostmask), text, whose)
+def _last(
+    said: Reversible[_Said], count: int, read: Callable[[_Said], Line | None]
+) -> tuple[Line, ...]:
+    return tuple(itertools.islice(filter(None, map(read, reversed(said))), count))[::-1]
+
+
+def _recognizer(network: str, person: Person) -> Callable[[_Said], bool]:
+    """Tells their lines, also as alice_ or alice|away. It grants nothing, so it may guess."""
+    name, stem, address = name_of(person.nick), stem_of(person.nick), userhost(person.hostmask)
+
+    @cache
+    def is_them(nick: str, hostmask: str, account: str) -> bool:
+        if name_of(nick) == name or (stem_of(nick) == stem and userhost(hostmask) == address):
+            return True
+        # A bridge's account is not that of the people behind it.
+        own = bool(account) and nick == nick_of(hostmask)
+        return own and keys_of(network, hostmask, account)[0] in person.keys
+
+    return lambda said: is_them(said.nick, said.hostmask, said.account)
