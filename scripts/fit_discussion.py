@@ -17,6 +17,7 @@ from benchmarks.logs import Case
 
 with inprocess.limnoria():
     from limnoria_copilot.knowledge.clues import TIES, Clues, clues
+    from limnoria_copilot.knowledge.discussion import WINDOW
     from limnoria_copilot.knowledge.talk import Talk, name_of, words_of
 
 TARGET = Path(__file__).resolve().parents[1] / "Copilot" / "knowledge" / "weights.py"
@@ -44,10 +45,11 @@ def examples(folder):
     # Lines that open a discussion are among them, or every old line would seem to matter.
     for case, form in zip(logs.cases(folder, earlier=0), forms, strict=False):
         nick, text = form(case)
-        talk, asker, words = Talk(case.buffer), name_of(nick), words_of(text)
+        buffer = case.buffer[-WINDOW:]
+        talk, asker, words = Talk(buffer), name_of(nick), words_of(text)
         named = [name for name in talk.named(words) if name != asker]
-        for at, tie, found in clues(talk, asker, words, named, len(case.buffer)):
-            number = case.buffer[at].number
+        for at, tie, found in clues(talk, asker, words, named, len(buffer)):
+            number = buffer[at].number
             opened = number in case.discussion[:1]
             wanted = opened or number in case.discussion[-10:]
             rows[tie].append(np.array((wanted, OPENING if opened else 1, *found), np.float32))

@@ -13,7 +13,9 @@ from .talk import Remark, Talk, Word, directory, name_of, words_of
 from .weights import BY_CLUE
 
 # Only so many lines are weighed, however many are kept.
-WINDOW = 500
+WINDOW = 300
+# How far back the latest lines are sought, past those that may not be read.
+_MOST_TRIED = 500
 _BYTES_A_LINE = 125
 _LEAST_BYTES = 1500
 _MOST_NAMED = 2
@@ -21,7 +23,7 @@ _MOST_NAMED = 2
 _LIKELY = -2.0
 # A channel is quiet if the lines that fit reach back this far.
 _QUIET_SECONDS = 3600
-# Around the last line of someone who spoke before the window.
+# Around the last line of someone who is named, and spoke long ago.
 _BEFORE, _AFTER = 120, 30
 
 _WEIGHTS = dict(zip(TIES, zip(*BY_CLUE.values(), strict=True), strict=False))
@@ -55,7 +57,7 @@ def choose(
                 else:
                     left.remove(at)
 
-    latest = readable(islice(reversed(range(len(remarks))), max(WINDOW, 2 * count)))
+    latest = readable(islice(reversed(range(len(remarks))), max(_MOST_TRIED, 2 * count)))
     likely = readable(_likely(remarks, name_of(asker), words_of(request), count))
     for at, line in islice(chain(islice(latest, 1 + count // 8), likely, latest), count):
         room -= size(line)
@@ -75,16 +77,23 @@ def _likely(remarks: Sequence[Remark], asker: Word, words: list[Word], count: in
     """The places of the lines in the asker's discussion or that of someone named, best first."""
     start = max(0, len(remarks) - WINDOW)
     talk = Talk(remarks[start:])
-    named = [name for name in talk.named(words) if name != asker][:_MOST_NAMED]
-    scores = [_scores(talk, start, asker, words, named, len(talk.remarks))]
-    scores += [_scores(talk, start, name, words, (), talk.end_of(name)) for name in named]
-    if not named:
-        # Among thousands of nicks many are ordinary words, so only unusual ones count.
-        earlier = _last_line(remarks[:start], {word for word in words if not talk.uses[word]})
-        if earlier is not None:
-            scores.append(_scores_around(remarks, earlier, words))
-        elif _is_quiet(talk.remarks, count):
+    named = [name for name in talk.named(words) if name != asker]
+    earlier = None if named else _last_line(remarks[:start], talk.unusual(words))
+    if not named and earlier is None:
+        named = [name for name in talk.guessed(words) if name != asker]
+        if not named and _is_quiet(talk.remarks, count):
             return
+    named = named[:_MOST_NAMED]
+    scores = [_scores(talk, start, asker, words, named, len(talk.remarks))]
+    for name in named:
+        end = talk.end_of(name)
+        if start and end < _BEFORE:
+            # The window's edge may cut their discussion in two.
+            scores.append(_scores_around(remarks, start + end, name, words))
+        else:
+            scores.append(_scores(talk, start, name, words, (), end))
+    if earlier is not None:
+        scores.append(_scores_around(remarks, earlier, name_of(remarks[earlier].nick), words))
     # A line that is in several lists comes again, by which time it has been taken.
     yield from (at for _score, at in sorted(chain(*scores), reverse=True))
 
@@ -100,14 +109,14 @@ def _scores(
 
 
 def _scores_around(
-    remarks: Sequence[Remark], at: int, words: list[Word]
+    remarks: Sequence[Remark], at: int, name: Word, words: list[Word]
 ) -> list[tuple[float, int]]:
-    start, name = max(0, at - _BEFORE), name_of(remarks[at].nick)
+    start = max(0, at - _BEFORE)
     talk = Talk(remarks[start : at + _AFTER])
     return _scores(talk, start, name, words, (), talk.end_of(name))
 
 
-def _last_line(remarks: Sequence[Remark], words: set[Word]) -> int | None:
+def _last_line(remarks: Sequence[Remark], words: list[Word]) -> int | None:
     """The place of the last line by someone whom one of the words names."""
     places = {remark.nick: at for at, remark in enumerate(remarks)} if words else {}
     names = directory(places)

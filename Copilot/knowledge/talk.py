@@ -25,6 +25,7 @@ _READ_CHARACTERS = 160
 # Lines of silence after which someone starts afresh.
 _PAUSE = 80
 _SHORTEST_GUESS = 4
+_MOST_GUESSES = 8
 
 
 class Remark(Protocol):
@@ -72,14 +73,14 @@ class Talk:
         self.speakers = [name_of(remark.nick) for remark in remarks]
         self.words = [words_of(remark.text[:_READ_CHARACTERS]) for remark in remarks]
         self.uses = Counter(chain.from_iterable(self.words))
-        openings = Counter(words[0] for words in self.words if words)
+        self._openings = Counter(words[0] for words in self.words if words)
         spoken = Counter(self.speakers)
         self.names = directory([remark.nick for remark in remarks])
         # A nick such as "linux" that is mostly used inside sentences is a word there.
         self.everyday = {
             word
             for word, name in self.names.items()
-            if self.uses[word] > 2 + 3 * openings[word] + spoken[name]
+            if self.uses[word] > 2 + 3 * self._openings[word] + spoken[name]
         }
         names, anywhere = self.names, self.names.keys() - self.everyday
         self.addressees = [
@@ -107,22 +108,29 @@ class Talk:
     def end_of(self, name: Word) -> int:
         """The place after the last line by or to that speaker, and what may be its answer."""
         places = reversed(range(len(self.speakers)))
-        last = next(at for at in places if name in (self.speakers[at], self.addressees[at]))
-        return min(last + 3, len(self.speakers))
+        ends = (at + 3 for at in places if name in (self.speakers[at], self.addressees[at]))
+        return min(next(ends, 0), len(self.speakers))
 
     def named(self, words: Sequence[Word]) -> list[Word]:
-        """The speakers whom a request names, if need be by the start of a nick or with a slip."""
+        """The speakers whom a request names."""
         known = [word for word in words if word in self.names]
         found = [word for word in known if word not in self.everyday] or known
-        if not found:
-            unusual = [w for w in words if len(w) >= _SHORTEST_GUESS and self.uses[w] < 2]
-            found = [
-                name
-                for word in unusual[:8]
-                for name in self.names
-                if (name[0] == word[0] or not name.isascii()) and _resembles(word, name)
-            ]
         return list(dict.fromkeys(self.names[word] for word in found))
+
+    def unusual(self, words: Sequence[Word]) -> list[Word]:
+        """Those that nobody has used inside a sentence, so that they may be names."""
+        return [word for word in words if self.uses[word] <= self._openings[word]]
+
+    def guessed(self, words: Sequence[Word]) -> list[Word]:
+        """The speakers whom a request may name by the start of a nick, or with a slip."""
+        tried = [word for word in self.unusual(words) if len(word) >= _SHORTEST_GUESS]
+        found = (
+            name
+            for word in tried[:_MOST_GUESSES]
+            for known, name in self.names.items()
+            if (known[0] == word[0] or not known.isascii()) and _resembles(word, known)
+        )
+        return list(dict.fromkeys(found))
 
 
 def _resembles(word: Word, name: Word) -> bool:

@@ -97,11 +97,12 @@ def test_a_helper_gets_the_question_that_they_answered():
     ],
 )
 def test_naming_someone_brings_their_discussion(nick, typed):
-    assert chosen(trouble(nick) + chatter(300), "carol", typed)[:4] == texts(trouble(nick))
+    assert chosen(trouble(nick) + chatter(250), "carol", typed)[:4] == texts(trouble(nick))
 
 
-def test_naming_someone_reaches_far_into_a_large_buffer():
-    talk = chatter(5000) + trouble() + chatter(15_000)
+@pytest.mark.parametrize("since", [297, 298, 400, 15_000])
+def test_naming_someone_reaches_far_into_the_buffer(since):
+    talk = chatter(5000) + trouble() + chatter(since)
     assert chosen(talk, "fan1", "help Alice")[:4] == texts(trouble())
 
 
