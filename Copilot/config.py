@@ -77,8 +77,8 @@ _add("maxLines", LineCount(4, _(
     """Lines sent per answer, at most 20. The rest is behind 'copilot more' or a page.""")),
     op=True)
 _add("backlogLines", NonNegativeInteger(20, _(
-    """Channel lines that the model has not seen yet, sent along with a request as background.
-    0 collects none.""")), op=True)
+    """The most channel lines that go along with a request as background, chosen from the asker's
+    discussion. 0 collects none.""")), op=True)
 _add("bufferSize", NonNegativeInteger(500, _(
     """Lines kept in memory per channel, for background and the irc_read tool.""")))
 _add("allow", choice("auto", "everyone", "registered", "voiced", "ops", "approvers", "nobody")(
@@ -100,6 +100,15 @@ _add("models", Names([], _(
     """The models that ops may pick with 'copilot model'.""")))
 _add("compactAt", PositiveInteger(16_000, _(
     """Tokens of history at which a conversation without a workspace is summarised.""")))
+
+_add("docs", kinds.DocSources([], _(
+    """Directories and URLs to answer from, with Markdown, reStructuredText, text, HTML or PDF.
+    Whoever may ask may read them."""), private=True))
+_add("docs.url", checked(kinds.check_docs_url)("", _(
+    """Where a directory's files are published, for the links that answers end with.""")))
+_add("history.days", NonNegativeInteger(0, _(
+    """Days for which the channel's lines are stored and searched. The channel is told first. 0
+    stores none, and erases those that there are.""")))
 
 _add("provider", kinds.ProviderName("auto", _(
     """Where the models come from. 'auto' is COPILOT_PROVIDER_CONFIG if that is set, else GitHub.

@@ -14,6 +14,7 @@ from .commands.approvers import Approvers
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
 from .commands.login import Account
+from .commands.notes import Notes
 from .commands.ops import Ops
 from .commands.owner import Owner
 from .commands.reports import Reports
@@ -33,7 +34,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Privacy, Ops, Approvers, Reports, Owner, Account):
+    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Reports, Owner, Account):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:
@@ -122,10 +123,13 @@ class Copilot(callbacks.Plugin):
         if msg.nick == irc.nick:
             for channel in msg.args[0].split(","):
                 self._wiring.switch.switch_off(irc, channel)
+        self._wiring.backlogs.leave(irc, msg, msg.args[0].split(","), msg.nick)
 
     def doKick(self, irc: Any, msg: Any) -> None:
         if fold(irc, irc.nick) in fold(irc, msg.args[1]).split(","):
             self._wiring.switch.switch_off(irc, msg.args[0])
+        for nick in msg.args[1].split(","):
+            self._wiring.backlogs.leave(irc, msg, msg.args[:1], nick)
 
     def doNick(self, irc: Any, msg: Any) -> None:
         self._wiring.tracker.move(irc, msg, f"{msg.args[0]}!{userhost(msg.prefix)}")
@@ -134,6 +138,7 @@ class Copilot(callbacks.Plugin):
 
     def doQuit(self, irc: Any, msg: Any) -> None:
         self._wiring.tracker.quit(irc, msg)
+        self._wiring.backlogs.leave(irc, msg, msg.tagged("channels") or (), msg.nick)
 
     def doChghost(self, irc: Any, msg: Any) -> None:
         self._wiring.tracker.move(irc, msg, f"{msg.nick}!{msg.args[0]}@{msg.args[1]}")

@@ -1,6 +1,7 @@
 """Builds the plugin's parts, joins them up, and takes them apart."""
 
 import time
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from supybot import world
@@ -41,6 +42,9 @@ if TYPE_CHECKING:
     from .agent.agent import Agent
     from .pages.server import PageServer
 
+# What the extra [semantic] installs.
+_SEMANTIC = ("onnxruntime", "tokenizers", "huggingface_hub", "numpy")
+
 
 class Wiring:
     def __init__(self, plugin: Any) -> None:
@@ -65,6 +69,7 @@ class Wiring:
         alerter = Alerter(self.outbox, self._notifier)
         self._output = output = IrcOutput(self.main, self.outbox, self.pager, alerter)
         self._directory = values.data_directory()
+        self._private = values.private_paths()
         self.runner = Runner(output, log, self._new_agent)
         self.mutes = Mutes(
             self.outbox, self.pager, self.board, self.quiets, alerter, log, time.monotonic
@@ -106,7 +111,7 @@ class Wiring:
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
-        if store.threads.doomed():
+        if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
             self.main.call(self.runner.start)
         self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
             conversation, time.monotonic()
@@ -121,6 +126,8 @@ class Wiring:
     def _new_agent(self, agent: "type[Agent]", clock: Clock) -> "Agent":
         return agent(
             directory=self._directory,
+            private=self._private,
+            semantic=all(map(find_spec, _SEMANTIC)),
             store=self.store,
             board=self.board,
             output=self._output,
@@ -139,6 +146,7 @@ class Wiring:
         """Takes up the settings that do not wait for a request."""
         self.identities.review()
         self.switch.review()
+        self.runner.want_docs(values.all_docs())
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)

@@ -6,14 +6,17 @@ import time
 
 from harness import MissingProgram
 
-from . import report, sweep, targets
+from . import logs, report, sweep, targets
 from .chart import chart
+from .targets.discussion import discussion
 
 
 def main():
     options = _options()
     print(report.machine())
-    if not options.sweep:
+    if options.logs:
+        print(f"\n{report.table(targets.HEADINGS, list(discussion(options.logs)))}")
+    elif not options.sweep:
         names = options.workloads or targets.WORKLOADS
         rows = _gather(row for name in names for row in targets.WORKLOADS[name]())
         _publish("targets", report.table(targets.HEADINGS, rows), options)
@@ -39,6 +42,12 @@ def _options():
         "--write",
         action="store_true",
         help="run the targets and the sweep, or with --sweep only that, and update the docs",
+    )
+    parser.add_argument(
+        "--logs",
+        type=logs.folder,
+        metavar="FOLDER",
+        help="measure the choice of background on the annotated chat logs in that folder",
     )
     options = parser.parse_args()
     if unknown := set(options.workloads) - set((sweep if options.sweep else targets).WORKLOADS):

@@ -15,9 +15,11 @@ from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, Route, ThreadId
 from ..core.settings import RuntimeAddress, Webhook
 from ..core.status import Board, Decision
+from ..knowledge.library import Library
 from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
+from ..text import passages
 from .assembly import Assembly
 from .conversation import Conversation
 from .doctor import Doctor
@@ -42,6 +44,8 @@ class Agent:
         self,
         *,
         directory: Path,
+        private: tuple[Path, ...],
+        semantic: bool,
         store: Store,
         board: Board,
         output: Output,
@@ -58,6 +62,7 @@ class Agent:
         self._clock = clock
         self._runtimes = runtimes = Runtimes(directory, log, background)
         self._supervisor = Supervisor(log.logger)
+        self.library = Library(directory, store, private, clock, background, log, semantic=semantic)
         self._sweeper = Sweeper(store.threads, runtimes, log)
         self._listing = Listing(runtimes, store.models, clock, log)
         self.login = Login(runtimes, output.say)
@@ -70,6 +75,7 @@ class Agent:
             output=output,
             view=view,
             commands=commands,
+            library=self.library,
             runtimes=runtimes,
             models=models,
             subscription=subscription,
@@ -85,6 +91,7 @@ class Agent:
             runtimes=runtimes,
             models=models,
             listing=self._listing,
+            library=self.library,
             probe_webhook=probe_webhook,
             log=log,
         )
@@ -110,6 +117,7 @@ class Agent:
 
         for thread in self._threads_of(lambda conversation: True):
             thread.stop(running=opted_out, queued=opted_out)
+        self.library.follow()
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         for thread in self._threads_of(where):
@@ -154,7 +162,8 @@ class Agent:
 
         async def erase() -> None:
             self._store.eraser.erase(conversation)
-            if not await self._sweeper.sweep(runtime, conversation):
+            swept = await self._sweeper.sweep(runtime, conversation)
+            if await self.library.catch_up() or not swept:
                 raise Trouble(
                     _(
                         "I have forgotten this conversation, but its files are not all erased yet. "
@@ -162,7 +171,7 @@ class Agent:
                     )
                 )
             if announce:
-                self._output.say(route, _("This conversation is erased."))
+                self._output.say(route, _erased(len(self._store.notes.of(conversation))))
 
         self.start(self._conversation(conversation).erase(erase), route)
 
@@ -184,6 +193,12 @@ class Agent:
 
     async def show_models(self, request: Request, configured: list[str]) -> None:
         self._output.tell(request.route, await self._listing.lines(request.access, configured))
+
+    async def show_passages(self, request: Request) -> None:
+        route = request.route
+        found = (await self.library.search(request, request.text))[: route.max_lines]
+        lines = [passages.summary(each, route.width - route.opening) for each in found]
+        self._output.tell(route, lines or [_("I found nothing on that.")])
 
     async def choose_model(
         self, request: Request, name: str, switch: Callable[[str], None]
@@ -207,7 +222,7 @@ class Agent:
         if workers:
             await asyncio.wait(workers, timeout=_CLOSING_SECONDS)
         self._supervisor.close()
-        await self._runtimes.close()
+        await asyncio.gather(self.library.close(_CLOSING_SECONDS), self._runtimes.close())
 
     def _conversation(self, id_: ConversationId) -> Conversation:
         if id_ not in self._conversations:
@@ -259,5 +274,12 @@ class Agent:
         }
         self._end_threads(THREAD_SECONDS)
         self._store.prune()
+        self.library.follow()
         self._background.start(self._sweeper.sweep())
         self._background.start(self._runtimes.retire_unused(IDLE_SECONDS))
+
+
+def _erased(notes: int) -> str:
+    if not notes:
+        return _("This conversation is erased.")
+    return _("This conversation is erased, except for its notes. To see them: copilot notes")

@@ -119,7 +119,7 @@ class Approvals:
         else:
             head = _("%s needs copilot approve or deny") % pending.id
         head, summary = addressed(self._request, head), visible(action.summary)
-        room = _action_width(route) - size(head) - size(" → ")
+        room = action_width(route) - size(head) - size(" → ")
         where = route.spell(f"copilot show {pending.id}")
         is_large = size(summary) > room or pending.detail.count("\n") >= route.max_lines
         if is_large and self._request.settings.page_url and not action.secret:
@@ -142,5 +142,5 @@ class Approvals:
         return self._request.settings.page_url + token
 
 
-def _action_width(route: Route) -> int:
+def action_width(route: Route) -> int:
     return route.width - size("\x01ACTION \x01")

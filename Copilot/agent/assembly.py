@@ -14,6 +14,7 @@ from ..core.log import Log
 from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, Route, ThreadId
 from ..core.status import Board
+from ..knowledge.library import Library
 from ..runtime.pool import Runtimes
 from ..store import connections
 from ..store.state import Store
@@ -35,7 +36,7 @@ from .meter import Meter
 from .models import Models
 from .oversight import Oversight
 from .progress import Progress
-from .recall import Recall
+from .references import References
 from .reporter import Reporter
 from .sessions import Sessions
 from .slots import Slots, WorkspaceLocks
@@ -56,6 +57,7 @@ class Assembly:
     output: Output
     view: View
     commands: Commands
+    library: Library
     runtimes: Runtimes
     models: Models
     subscription: Subscription
@@ -70,7 +72,7 @@ class Assembly:
         self._slots = Slots()
         self._locks = WorkspaceLocks()
         self._reporter = Reporter(self.output, store.tasks, store.plans)
-        self._recall = Recall(store.exchanges, store.optouts)
+        self._recall = self.library.recall
         self._inheritance = Inheritance(store.threads, store.exchanges)
 
     def conversation(
@@ -90,6 +92,7 @@ class Assembly:
         attempts, meter = self._attempts(request), self._meter(request)
         made = await summary.sum_up(request, exchanges, attempts, meter, self.runtimes)
         self.store.exchanges.add(request.conversation, made)
+        self.library.follow()
         return True
 
     def _thread(
@@ -127,6 +130,7 @@ class Assembly:
             request,
             route=replace(request.route, conversation=scratch),
             settings=replace(request.settings, page_url=""),
+            knowledge=(),
         )
         running = self._task(request, lambda: None, memory=memory, sessions=sessions, silent=True)
         try:
@@ -145,6 +149,7 @@ class Assembly:
         return memory, Sessions(
             memory,
             draw,
+            self.library.first_notes,
             self._inheritance,
             self.runtimes,
             self.sweeper,
@@ -176,7 +181,8 @@ class Assembly:
         progress = Progress(life, self.clock, partial(output.act, request.route), changed)
         extend = (lambda *lines, **options: None) if silent else output.extend
         draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)
-        speaker = Speaker(request, draft, output.drop)
+        references = References(request, self.library, store.notes, memory)
+        speaker = Speaker(request, draft, output.drop, references.links)
         approvals = Approvals(
             request,
             life,
@@ -202,6 +208,7 @@ class Assembly:
             request,
             self.view,
             self.commands,
+            references=references,
             attempts=attempts,
             memory=memory,
             speaker=speaker,
@@ -215,6 +222,7 @@ class Assembly:
             attempts=attempts,
             sessions=sessions,
             memory=memory,
+            references=references,
             speaker=speaker,
             meter=meter,
             gate=gate,

@@ -1,14 +1,16 @@
 """Works out the session that a request's settings call for."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.knowledge import Note
 from ..core.log import Log
 from ..core.protocols import Commands
-from ..core.request import Request
+from ..core.request import ConversationId, Request
 from ..settings import mcp_file
 from ..tools import toolbox
 from ..workspace import paths
@@ -16,7 +18,14 @@ from . import prompt
 from .attempts import Setup
 
 
-async def draw(request: Request, setup: Setup, *, commands: Commands, log: Log) -> Blueprint:
+async def draw(
+    request: Request,
+    setup: Setup,
+    notes: Sequence[tuple[ConversationId, Note]],
+    *,
+    commands: Commands,
+    log: Log,
+) -> Blueprint:
     settings, traits = request.settings, setup.traits
     catalog = await commands.catalog(request) if settings.commands else ""
     uses_tools = traits.tools is not False
@@ -24,7 +33,7 @@ async def draw(request: Request, setup: Setup, *, commands: Commands, log: Log) 
     mcp = mcp_servers(request, workspace, log) if uses_tools else mcp_file.McpFile()
     return Blueprint(
         access=setup.access,
-        instructions=prompt.instructions(request, workspace),
+        instructions=prompt.instructions(request, workspace, notes),
         tools=toolbox.specs(request, catalog) if uses_tools else (),
         vision=traits.vision is not False,
         window=traits.window,

@@ -1,16 +1,24 @@
 """A task as the plugin's tools see it."""
 
+import threading
 from collections.abc import Iterable
+from functools import partial
 from typing import Literal
 
 from ..core.alert import Event
+from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.protocols import Commands, Destination, Output, View
 from ..core.request import Request, Route
+from ..text.plain import size
+from .approvals import action_width, addressed
 from .attempts import Attempts
 from .memory import Memory
+from .references import References
 from .speaker import Speaker
 from .steering import Steering
+
+_CONFIRM_SECONDS = 60
 
 
 class ToolContext:
@@ -20,6 +28,7 @@ class ToolContext:
         view: View,
         commands: Commands,
         *,
+        references: References,
         attempts: Attempts,
         memory: Memory,
         speaker: Speaker,
@@ -29,6 +38,7 @@ class ToolContext:
         self.request = request
         self.view = view
         self.commands = commands
+        self.references = references
         # The runtime can change its history only between tasks.
         self.afterwards: set[Literal["compact", "clear"]] = set()
         self._attempts = attempts
@@ -42,7 +52,11 @@ class ToolContext:
         return self._attempts.setup.traits.vision is not False
 
     def has_link(self, url: str) -> bool:
-        return self._steering.has_link(url) or self._memory.has_link(self.request, url)
+        return (
+            self._steering.has_link(url)
+            or self._memory.has_link(self.request, url)
+            or self.references.has_link(url)
+        )
 
     def send(self, to: Destination, markdown: str) -> None:
         self._speaker.send(to.route, to.nicks, markdown, to_asker=not to.elsewhere)
@@ -58,3 +72,11 @@ class ToolContext:
             self._output.alert(request, Event.QUESTION, _("The agent has a question."), question)
 
         return await self._steering.await_answer(post, seconds)
+
+    async def confirm(self, question: str, text: str) -> str | None:
+        route = self.request.route
+        line = f"{addressed(self.request, _('%s Say yes or no') % question)} → {text}"
+        if size(line) > action_width(route):
+            raise Trouble("That is too long to be shown on one line. Shorten it.")
+        post = partial(self._output.act, route, line, threading.Event())
+        return await self._steering.await_answer(post, _CONFIRM_SECONDS)

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 
 from ..core.background import in_thread
 from ..core.blueprint import Blueprint
@@ -13,12 +14,13 @@ from ..core.i18n import _
 from ..core.log import Log
 from ..core.request import Request
 from ..core.settings import Access, Permissions, Traits, Webhook
+from ..knowledge.library import Library
 from ..policy import admission
 from ..providers import catalog
 from ..runtime import github, search
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
-from . import blueprints
+from . import blueprints, survey
 from .ending import Ending, Outcome
 from .listing import Listing
 from .models import Models
@@ -39,6 +41,7 @@ class Doctor:
         runtimes: Runtimes,
         models: Models,
         listing: Listing,
+        library: Library,
         probe_webhook: Callable[[Webhook], None],
         log: Log,
     ) -> None:
@@ -49,6 +52,7 @@ class Doctor:
         self._runtimes = runtimes
         self._models = models
         self._listing = listing
+        self._library = library
         self._probe_webhook = probe_webhook
         self._log = log
         self._failures = 0
@@ -68,6 +72,9 @@ class Doctor:
             await self._check(_("sandbox"), self._sandbox)
             if sound:
                 await self._check(_("search"), self._search)
+        for source in dict.fromkeys(name for each in self._request.knowledge for name in each.docs):
+            await self._check(_("docs"), partial(survey.docs, self._library, source))
+        await self._check(_("index"), partial(survey.index, self._library, self._request))
         await self._check(_("webhook"), self._webhook)
         self._say(verdict(self._failures))
 

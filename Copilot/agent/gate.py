@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.action import Action, Kind
-from ..core.audience import Audience, Bound, Circle
+from ..core.audience import Audience, Bound, Circle, Voices
 from ..core.blueprint import Verdict
 from ..core.errors import Trouble
 from ..core.i18n import _
@@ -80,11 +80,12 @@ class Gate:
         if action.kind is Kind.SUBAGENT:
             self._meter.promise()
 
-    def read(self, audience: Audience) -> None:
+    def read(self, audience: Audience, voices: Voices = frozenset()) -> None:
         """A tool brings in other people's words. What is fetched in private is for that person."""
         conversation = self._request.conversation
         own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
         self._memory.read(audience.union(own))
+        self._memory.hear(voices)
 
     async def close(self) -> None:
         await self._workbench.close()

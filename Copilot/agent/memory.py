@@ -1,18 +1,20 @@
 """What a thread knows besides its session: who may see it, and what the model has yet to hear."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..core.audience import ANYONE, Audience, Bound, Circle
+from ..core.audience import ANYONE, Audience, Bound, Circle, Voices
+from ..core.exchange import Exchange
 from ..core.failures import Cause
+from ..core.knowledge import Reference
 from ..core.request import Line, Request, ThreadId
+from ..knowledge.recall import Recall
 from ..providers.remedies import MOST_CARRIED
 from ..store.threads import Record, Threads
 from ..web.links import links_in
 from . import prompt
 from .ending import Ending, Outcome
-from .recall import Recall
 
 _MOST_OF_A_FAILURE = 2000
 # Carried along, such a request would make the next one fail too.
@@ -25,6 +27,7 @@ class _Telling(NamedTuple):
     background: list[Line]
     notes: list[str]
     recalled: int
+    passages: list[Reference]
 
 
 def assumed_audience(record: Record, request: Request) -> Audience:
@@ -51,6 +54,8 @@ class Memory:
         # The channel lines that the session holds, by number, and those of them with links.
         self._seen: set[int] = set()
         self._linking: list[str] = []
+        # The passages that it holds, which a later answer may cite too.
+        self.passages: dict[Reference, None] = {}
         self._telling: _Telling | None = None
         # Whether the session has accepted a prompt of the task in hand.
         self._begun = False
@@ -63,6 +68,19 @@ class Memory:
         """The thread is about to read something that only `audience` may see."""
         self.save(replace(self.record, audience=self.audience | audience))
 
+    def hold(self, passages: Sequence[Reference]) -> None:
+        """The session is about to get these."""
+        self.passages.update(dict.fromkeys(passages))
+        self._take_in(passages)
+
+    def hear(self, voices: Voices) -> None:
+        """The thread is about to read these people's words, and must not outlast their consent."""
+        self.save(replace(self.record, voices=self.record.voices | voices))
+
+    def _take_in(self, texts: Sequence[Reference | Exchange]) -> None:
+        self.read(ANYONE.union(*(each.audience for each in texts)))
+        self.hear(frozenset().union(*(each.voices for each in texts)))
+
     def assume_audience(self, request: Request) -> None:
         if self.record.audience is None:
             self.read(assumed_audience(self.record, request))
@@ -71,7 +89,7 @@ class Memory:
     def holds_opted_out(self) -> bool:
         return self._recall.any_opted_out(self.record.voices)
 
-    def prompt(self, request: Request) -> str:
+    def prompt(self, request: Request, offered: Iterable[Reference]) -> str:
         """The request, with all that the model has not been told yet."""
         record, notes = self.record, list(dict.fromkeys(self.notes))
         exchanges = self._recall.recent(request, record)
@@ -82,14 +100,23 @@ class Memory:
             and not self._recall.any_opted_out(frozenset({line.keys}))
         ]
         recalled = exchanges[-1].id if exchanges else record.recalled
-        self._telling = _Telling(background, notes, recalled)
-        voices = record.voices.union(*(each.voices for each in exchanges))
+        at_hand = {each.id for each in exchanges} | self._recall.ids_in(
+            self._thread, record.session
+        )
+        passages = [
+            each for each in offered if each not in self.passages and each.exchange not in at_hand
+        ]
+        self._telling = _Telling(background, notes, recalled, passages)
+        self._take_in([*exchanges, *passages])
         if request.conversation.channel:
-            voices |= {request.asker.keys, *(line.keys for line in background)}
-        audience = self.audience.union(*(each.audience for each in exchanges))
-        self.save(replace(record, voices=voices, audience=audience))
+            self.hear(frozenset({request.asker.keys, *(line.keys for line in background)}))
         return prompt.message(
-            request, summary=record.summary, notes=notes, exchanges=exchanges, background=background
+            request,
+            summary=record.summary,
+            notes=notes,
+            exchanges=exchanges,
+            background=background,
+            passages=passages,
         )
 
     def has_link(self, request: Request, url: str) -> bool:
@@ -105,6 +132,7 @@ class Memory:
         if told := self._telling:
             self._telling = None
             self._seen.update(line.number for line in told.background)
+            self.passages.update(dict.fromkeys(told.passages))
             self._linking += [line.text for line in told.background if links_in(line.text)]
             self.notes[:] = [note for note in self.notes if note not in told.notes]
             self.save(replace(self.record, summary="", unanswered="", recalled=told.recalled))
@@ -147,10 +175,11 @@ class Memory:
         """Goes on from `summary` alone. With none, nothing is left that anyone may not see."""
         old = self.record
         self._seen.clear()
+        self.passages.clear()
         self.record = Record()
         if summary:
             # The session's own exchanges are in the summary.
-            recalled = max(old.recalled, self._recall.last_of(self._thread, old.session))
+            recalled = max({old.recalled, *self._recall.ids_in(self._thread, old.session)})
             self.record = replace(
                 old, session="", summary=summary, unanswered="", recalled=recalled
             )
@@ -162,3 +191,4 @@ class Memory:
         self.notes.clear()
         self._seen.clear()
         self._linking.clear()
+        self.passages.clear()

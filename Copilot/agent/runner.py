@@ -36,6 +36,7 @@ class Runner:
         self._wake: Callable[[], None] = lambda: None
         self._thread: threading.Thread | None = None
         self._closed = False
+        self._docs: frozenset[str] | None = None
         # Held while the plugin's own modules are imported, which a reload removes.
         self._importing = threading.Lock()
         self._may_import = True
@@ -57,6 +58,16 @@ class Runner:
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         if self._thread:
             self.post(lambda agent: agent.dismiss(where))
+
+    def stored(self) -> None:
+        self.post(lambda agent: agent.library.follow())
+
+    def want_docs(self, sources: frozenset[str]) -> None:
+        """They are read once the agent has started, which this does not bring about."""
+        if sources != self._docs:
+            self._docs = sources
+            self._errands.put((lambda agent: agent.library.docs.want(sources), None))
+            self._wake()
 
     def post(self, errand: "Errand", route: Route | None = None) -> None:
         """If the errand fails, `route` is told why."""

@@ -1,7 +1,7 @@
 """Keeps a thread's session connected, and moves it to a new one when it cannot go on."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,8 +12,9 @@ from ..core.errors import Trouble
 from ..core.events import Said
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
+from ..core.knowledge import Note
 from ..core.log import Log
-from ..core.request import Request, Route
+from ..core.request import ConversationId, Request, Route
 from ..core.settings import Access
 from ..policy.audience import excluding
 from ..providers.remedies import MOST_CARRIED
@@ -29,7 +30,8 @@ from .sweeper import Sweeper
 
 _MOVE_SECONDS = 10.0
 
-Blueprints = Callable[[Request, Setup], Awaitable[Blueprint]]
+Notes = Sequence[tuple[ConversationId, Note]]
+Blueprints = Callable[[Request, Setup, Notes], Awaitable[Blueprint]]
 
 
 class Sessions:
@@ -37,6 +39,7 @@ class Sessions:
         self,
         memory: Memory,
         blueprints: Blueprints,
+        notes: Callable[[Request], Notes],
         inheritance: Inheritance,
         runtimes: Runtimes,
         sweeper: Sweeper,
@@ -46,6 +49,7 @@ class Sessions:
     ) -> None:
         self._memory = memory
         self._blueprints = blueprints
+        self._notes = notes
         self._inheritance = inheritance
         self._runtimes = runtimes
         self._sweeper = sweeper
@@ -70,7 +74,8 @@ class Sessions:
         """The session, ready for `request`, which is on record as being in it."""
         memory = self._memory
         async with self._lock:
-            blueprint = await self._blueprints(request, setup)
+            notes = self._notes(request)
+            blueprint = await self._blueprints(request, setup, notes)
             await self._inheritance.claim(request, memory, partial(self._read, setup.access))
             await self._set_aside_if_unfit(request)
             if memory.record.unanswered and not setup.afresh:
@@ -79,7 +84,7 @@ class Sessions:
             usable = session and session.alive and session.blueprint == blueprint
             if not (session and usable) or setup.afresh or session.outdated:
                 session = await self._connect(request, blueprint, setup.afresh)
-            memory.save(_begun(memory.record, request, session))
+            memory.save(_begun(memory.record, request, session, notes))
             return session
 
     async def replace(self, request: Request, summary: str) -> None:
@@ -215,7 +220,7 @@ class Sessions:
                 await old.close()
 
 
-def _begun(record: Record, request: Request, session: Session) -> Record:
+def _begun(record: Record, request: Request, session: Session, notes: Notes) -> Record:
     access, workspace = session.blueprint.access, session.blueprint.workspace
     guests = not request.settings.permissions.full and bool(
         request.conversation.channel or not request.asker.approver
@@ -224,6 +229,8 @@ def _begun(record: Record, request: Request, session: Session) -> Record:
     equipment = (
         {Circle(Bound.EQUIPMENT, str(workspace), request.readers.allow)} if workspace else ()
     )
+    taught = [note.audience for _where, note in notes]
+    taught += [each.audience for each in request.knowledge if each.instructions]
     return replace(
         record,
         session=session.id,
@@ -233,7 +240,7 @@ def _begun(record: Record, request: Request, session: Session) -> Record:
         effort=access.effort,
         guests=record.guests or guests,
         unanswered="",
-        audience=request.audience.union(record.audience or (), equipment),
+        audience=request.audience.union(record.audience or (), equipment, *taught),
     )
 
 

@@ -9,6 +9,8 @@ from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.request import Request, Route
 from ..core.settings import Traits
+from ..knowledge.citing import Citing
+from ..text.plain import one_line
 from ..text.repeats import Repeat
 from ..text.reply import ReplyFilter
 from .draft import Draft
@@ -25,6 +27,7 @@ class Speaker:
         request: Request,
         new_draft: Callable[[Route, frozenset[str]], Draft],
         drop: Callable[[Collection[Route]], None],
+        links: Callable[[Citing, str], list[str]],
     ) -> None:
         self.last_text = ""
         # The model's latest reply is an answer, rather than a remark before a tool call.
@@ -34,6 +37,7 @@ class Speaker:
         self._request = request
         self._new_draft = new_draft
         self._drop = drop
+        self._links = links
         self._has_answered = False
         self._sent_by_tool = False
         self._remarks = 0
@@ -112,6 +116,7 @@ class Speaker:
             speakers=(request.bot_nick, "Copilot", "assistant"),
             addressee=request.asker.nick if request.route.nick_prefix else "",
         )
+        self._citing = Citing()
         self._message = self._finish_reason = ""
         self._length = 0
         self._calling = False
@@ -131,7 +136,7 @@ class Speaker:
             raise Trouble(
                 _("The answer went on past %d characters, so I cut it off.") % _LONGEST_REPLY
             )
-        self._write(self._filter.feed(text))
+        self._write(self._citing.feed(self._filter.feed(text)))
 
     def _write(self, text: str) -> None:
         if not (text := self._repeat.new_in(text)):
@@ -151,7 +156,7 @@ class Speaker:
 
     def _finish(self, *, remark: bool) -> None:
         reply, reason = self._filter, self._finish_reason
-        self._write(reply.close(cut=reason == "length"))
+        self._write(self._citing.feed(reply.close(cut=reason == "length")) + self._citing.close())
         text = "".join(self._parts).strip()
         if reply.opened_in_reasoning or (text and reason != "length"):
             self.opens_in_reasoning = self.opens_in_reasoning or reply.opened_in_reasoning
@@ -160,7 +165,8 @@ class Speaker:
                 self._draft.finish()
             self._begin_reply()
             raise Failure(Cause.TOOL_AS_TEXT)
-        draft, note = self._draft, "" if remark else _why_cut(reason, text)
+        cited = "" if remark or not text else _cited(self._links(self._citing, text))
+        draft, note = self._draft, "" if remark else _after(text, _why_cut(reason) + cited)
         self._begin_reply()
         if draft:
             draft.finish(note)
@@ -182,14 +188,30 @@ class Speaker:
         )
 
 
-def _why_cut(reason: str, text: str) -> str:
+def _why_cut(reason: str) -> str:
     why = {
         "length": _("cut off at the model's output limit"),
         "content_filter": _("cut off by the provider's content filter"),
     }.get(reason)
-    if not (why and text):
+    return f" (…{why})" if why else ""
+
+
+def _cited(links: list[str]) -> str:
+    return "".join(
+        f" <{link}>"
+        if link.startswith(("http://", "https://"))
+        else f" (`{link.replace('`', '')}`)"
+        for link in map(one_line, links)
+    )
+
+
+def _after(text: str, words: str) -> str:
+    """The plugin's words at the end of the model's, and outside any block of code."""
+    if not (text and words):
         return ""
-    return ("\n```\n" if text.count("```") % 2 else " ") + f"(…{why})"
+    if text.count("```") % 2:
+        return f"\n```\n{words.lstrip()}"
+    return f"\n{words.lstrip()}" if text.endswith(("```", "|")) else words
 
 
 def _essence(text: str) -> str:

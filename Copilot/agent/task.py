@@ -20,6 +20,7 @@ from .gate import Gate
 from .lifecycle import Lifecycle
 from .memory import Memory
 from .meter import Meter, OverBudget
+from .references import References
 from .sessions import Sessions
 from .speaker import Speaker
 from .steering import Steering
@@ -42,6 +43,7 @@ class Task:
         attempts: Attempts,
         sessions: Sessions,
         memory: Memory,
+        references: References,
         speaker: Speaker,
         meter: Meter,
         gate: Gate,
@@ -55,6 +57,7 @@ class Task:
         self._attempts = attempts
         self._sessions = sessions
         self._memory = memory
+        self._references = references
         self._speaker = speaker
         self._meter = meter
         self._gate = gate
@@ -135,12 +138,13 @@ class Task:
         await self._meter.admit(setup.access)
         # Shielded, as a session that is left half open could never be closed.
         self._opening = asyncio.ensure_future(self._sessions.open(request, setup))
+        passages = [] if attempts.has_acted else await self._references.offer()
         self._session = session = await asyncio.shield(self._opening)
         failure: asyncio.Future[Failure] = asyncio.get_running_loop().create_future()
         self._failure = failure
         session.handler = self
         self._speaker.expect(setup.traits, [tool.name for tool in session.blueprint.tools])
-        text = prompt.GO_ON if attempts.has_acted else self._memory.prompt(request)
+        text = prompt.GO_ON if attempts.has_acted else self._memory.prompt(request, passages)
         self.life.work()
         await session.send(text)
         if not (session.alive or self._accepted):

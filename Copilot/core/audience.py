@@ -25,6 +25,8 @@ class Circle(NamedTuple):
 # A text may be seen only by those who are within each of its circles.
 Audience = frozenset[Circle]
 ANYONE: Audience = frozenset()
+# The keys of each person whose words a text holds.
+Voices = frozenset[tuple[str, ...]]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
-from .audience import Audience
+from .audience import Audience, Voices
 from .events import Event
 from .settings import Access
 
@@ -50,6 +50,7 @@ class Result:
     mime: str = ""
     # Who may see it, if it holds other people's words.
     audience: Audience | None = None
+    voices: Voices = frozenset()
 
 
 class Handler(Protocol):

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from .audience import ANYONE, Audience
-from .request import Voices
+from .audience import ANYONE, Audience, Voices
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Protocol
 from .alert import Event
 from .answer import Answer
 from .audience import Audience, Readers
-from .request import ConversationId, Line, Person, Request, Route
+from .request import ConversationId, Line, Missed, Person, Request, Route
 
 
 class Inbox(Protocol):
@@ -18,6 +18,9 @@ class Inbox(Protocol):
         """Gets ready for requests, in the background."""
 
     def submit(self, request: Request) -> None: ...
+
+    def stored(self) -> None:
+        """The store has something new for the search index, or to be erased from it."""
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         """Ends all work in those conversations."""
@@ -71,6 +74,10 @@ class View(Protocol):
     async def read(
         self, request: Request, channel: str, count: int
     ) -> tuple[tuple[Line, ...], Audience]: ...
+
+    async def missed(
+        self, request: Request, channel: str, count: int
+    ) -> tuple[Missed, Audience]: ...
 
     async def members(self, request: Request, channel: str) -> tuple[Members, Audience]: ...
 

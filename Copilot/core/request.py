@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from .audience import ANYONE, Audience, Readers
+from .knowledge import Knowledge
 from .settings import Access, Settings
 
 _COMMAND = re.compile(r"(?<![^\s(])copilot (?=[a-z])")
@@ -47,10 +48,6 @@ class ThreadId:
 
     conversation: ConversationId
     asker: str = ""
-
-
-# The keys of each person whose words something holds.
-Voices = frozenset[tuple[str, ...]]
 
 
 @dataclass(eq=False)
@@ -147,6 +144,21 @@ class Line:
     nick: str
     text: str
     keys: tuple[str, ...]
+    # Whether lines just before it were left out.
+    after_gap: bool = False
+
+
+@dataclass(frozen=True)
+class Missed:
+    """What was said in a channel while someone was away."""
+
+    lines: tuple[Line, ...]
+    # When they `left`, or else last spoke. None if that is not known.
+    since: float | None
+    left: bool
+    # Whether the buffer reaches back that far, and whether the limit left earlier lines out.
+    reaches: bool
+    cut: bool
 
 
 @dataclass(frozen=True)
@@ -162,6 +174,8 @@ class Request:
     # The key of the person whose plan this carries out.
     author: str = ""
     backlog: tuple[Line, ...] = ()
+    # At most how many more lines the channel's buffer holds.
+    omitted: int = 0
     bot_nick: str = ""
     topic: str = ""
     # The channel's members, in lower case, so that an answer does not highlight them all.
@@ -169,7 +183,10 @@ class Request:
     # Who may see what is said in the conversation, and who may have it read out there.
     audience: Audience = ANYONE
     readers: Readers = field(default_factory=Readers)
+    # The conversation's own, and in private that of the channels which the asker is in.
+    knowledge: tuple[Knowledge, ...] = ()
     plan: bool = False
+    at: float = field(default_factory=time.time)
     id: int = field(default_factory=lambda: next(_ids))
 
     @property

@@ -15,12 +15,12 @@ from ..core.request import ConversationId, Line, Missed, Person, Request, Seat
 from ..core.settings import Settings
 from ..irc.names import case_mapping, fold, nick_of, userhost
 from ..knowledge.discussion import Background, choose
+from ..knowledge.missed import last_seen
 from ..knowledge.talk import name_of, stem_of
 from ..settings.values import value
 from .addressing import Ears, sieve
 from .consent import Consent, behind
 from .identity import account_of, is_approver, keys_of
-from .missed import last_seen
 from .passwords import may_hold_password
 from .users import named
 

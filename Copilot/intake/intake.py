@@ -194,7 +194,7 @@ class Intake:
         self.roster.keep(irc, caller.person.seat)
         approvers = self.identities.approvers.ids(network, channel)
         settings = snapshot.settings(network, channel, caller.person, approvers, self.log)
-        backlog = self.backlogs.get(irc, channel) if channel else None
+        background = self.backlogs.background(irc, channel, caller.person.nick, words, settings)
         first = access.first_choice(network, channel, self.log)
         try:
             fallback = access.fallback(first, network, channel, self.log)
@@ -210,11 +210,8 @@ class Intake:
             settings=settings,
             access=first,
             fallback=fallback,
-            backlog=self.backlogs.lines(
-                irc, backlog, settings.backlog_lines, requests=False, only_from=settings.only_from
-            )
-            if backlog
-            else (),
+            backlog=background.lines,
+            omitted=background.omitted,
             bot_nick=irc.nick,
             # Anyone may have written it, and under `full` only approvers' words get through.
             topic="" if settings.permissions.full else topic_of(irc, channel),

@@ -8,7 +8,7 @@ from supybot import ircdb, ircmsgs, ircutils, world
 from ..core.audience import ANYONE, Audience
 from ..core.errors import Trouble
 from ..core.protocols import Destination, Members
-from ..core.request import ConversationId, Line, Request, Route
+from ..core.request import ConversationId, Line, Missed, Request, Route
 from ..irc import routes
 from ..irc.channels import member_nicks, topic_of
 from ..irc.hop import on_main
@@ -47,8 +47,15 @@ class IrcView:
         irc = irc_of(request)
         only_from = request.settings.only_from
         backlog = self._backlog(irc, request, channel)
-        lines = self._intake.backlogs.lines(irc, backlog, count, requests=True, only_from=only_from)
+        lines = self._intake.backlogs.lines(irc, backlog, count, only_from=only_from)
         return lines, readers.audience_of(irc, backlog.name)
+
+    @on_main
+    def missed(self, request: Request, channel: str, count: int) -> tuple[Missed, Audience]:
+        irc = irc_of(request)
+        backlog = self._backlog(irc, request, channel)
+        found = self._intake.backlogs.missed(irc, backlog, request, count)
+        return found, readers.audience_of(irc, backlog.name)
 
     @on_main
     def members(self, request: Request, channel: str) -> tuple[Members, Audience]:

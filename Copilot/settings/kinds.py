@@ -12,11 +12,14 @@ from supybot import ircdb, ircutils, registry
 
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..knowledge.docs import sources
 from ..providers import presets
 from ..store import secrets
 from ..workspace import paths
 from . import credentials
 from .values import Destination, key_file, level_of, private_paths, value
+
+_NEXT_SOURCE = re.compile(r"[\s,]*\s(?=[<\"']?(?:[/~]|www\.|\w+://))|,(?=[/~]|https?://)")
 
 
 def choice(*options: str) -> type:
@@ -53,6 +56,27 @@ class ReadPaths(Names):
         for name in names if _is_new(self, "") else ():
             _refuse_if_not(lambda text: paths.check_readable(text, private_paths()), name)
         super().setValue(names)
+
+
+class DocSources(Names):
+    """Separated by spaces or commas. A path goes on until the next source begins."""
+
+    def splitter(self, text: str) -> list[str]:
+        return [each for each in _NEXT_SOURCE.split(text.strip(" ,")) if each.strip("\"'")]
+
+    def setValue(self, names: list[str]) -> None:
+        for name in names:
+            _refuse_if_not(_check_new_source if _is_new(self, "") else sources.check, name)
+        super().setValue(list(dict.fromkeys(map(sources.check, names))))
+
+
+def _check_new_source(text: str) -> None:
+    if not sources.is_url(source := sources.check(text)) and not Path(source).expanduser().exists():
+        raise Trouble(_("There is no directory at %s.") % source)
+
+
+def check_docs_url(text: str) -> None:
+    sources.check_url(text.replace("{path}", "").replace("{stem}", ""))
 
 
 class BotUsers(Names):

@@ -27,6 +27,14 @@ def value(name: str, network: str = "", channel: str = "") -> Any:
     return node(name, network, channel)()
 
 
+def all_docs() -> frozenset[str]:
+    """The sources that are set anywhere, also for channels that the bot is not in right now."""
+    group = conf.supybot.plugins.Copilot.docs
+    by_network = [value("docs", network) for network in ("", *conf.supybot.networks())]
+    below = (each() for _name, each in group.getValues(getChildren=True))
+    return frozenset().union(*by_network, *(each for each in below if isinstance(each, list)))
+
+
 def level_of(name: str, network: str, channel: str) -> tuple[str, str]:
     """The network and channel for which the value that holds here was set."""
     levels = ((network, channel), (network, ""))

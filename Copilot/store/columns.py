@@ -2,8 +2,7 @@
 
 import json
 
-from ..core.audience import Audience, Bound, Circle
-from ..core.request import Voices
+from ..core.audience import Audience, Bound, Circle, Voices
 
 
 def dump(items: Audience | Voices) -> str:

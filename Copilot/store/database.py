@@ -129,6 +129,10 @@ class Database:
         """Deleted rows linger in the write-ahead log until it is emptied. Returns if it was."""
         return self.read("PRAGMA wal_checkpoint(TRUNCATE)") == [(0, 0, 0)]
 
+    def rewrite(self) -> bool:
+        """Pages also keep stale copies of rows that once moved. This is slow, but leaves none."""
+        return self.write("VACUUM") and self.shred()
+
     def close(self) -> None:
         with self.lock:
             if self._connection:

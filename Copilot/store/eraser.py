@@ -11,8 +11,8 @@ Erase = Callable[[ConversationId], None]
 
 
 class Eraser:
-    """Sessions are files of the runtime's. They are marked as doomed along with the rest, and
-    agent/sweeper.py removes them, after a crash too."""
+    """Sessions and the search index are files of their own. What they hold is marked along with
+    the rest, and agent/sweeper.py and knowledge/keeper.py remove it, after a crash too."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -9,10 +9,7 @@ from ..core.request import ConversationId
 from . import columns
 from .database import Database
 
-_SELECT = (
-    "SELECT at, asker, nick, request, words, answer, session, guests, voices, audience, id"
-    " FROM exchanges"
-)
+_COLUMNS = "at, asker, nick, request, words, answer, session, guests, voices, audience, id"
 _MOST_WITH_LINKS = 200
 
 
@@ -37,6 +34,20 @@ class Exchanges:
         newer = "place = ? AND id > ? ORDER BY id DESC LIMIT ?"
         return self._read(newer, conversation.key, after, most) + summary
 
+    def get(self, conversation: ConversationId, id_: int) -> Exchange | None:
+        return next(iter(self._read("place = ? AND id = ?", conversation.key, id_)), None)
+
+    def ids_in(self, conversation: ConversationId, session: str) -> set[int]:
+        statement = "SELECT id FROM exchanges WHERE (session, place) = (?, ?)"
+        return {id_ for (id_,) in self._database.read(statement, session, conversation.key)}
+
+    def since(self, id_: int, most: int) -> list[tuple[ConversationId, Exchange]]:
+        """In all conversations, oldest first."""
+        rows = self._database.read(
+            f"SELECT place, {_COLUMNS} FROM exchanges WHERE id > ? ORDER BY id LIMIT ?", id_, most
+        )
+        return [(ConversationId.of(row[0]), _exchange(row[1:])) for row in rows]
+
     def with_links(self, conversation: ConversationId) -> list[Exchange]:
         return self._read(
             "place = ? AND (words LIKE '%://%' OR words LIKE '%www.%') ORDER BY id DESC LIMIT ?",
@@ -52,7 +63,8 @@ class Exchanges:
             self._database.write("DELETE FROM exchanges WHERE asker = ? AND place != asker", key)
 
     def _read(self, where: str, *values: object) -> list[Exchange]:
-        return list(map(_exchange, self._database.read(f"{_SELECT} WHERE {where}", *values)))
+        rows = self._database.read(f"SELECT {_COLUMNS} FROM exchanges WHERE {where}", *values)
+        return list(map(_exchange, rows))
 
 
 def _exchange(row: tuple[Any, ...]) -> Exchange:

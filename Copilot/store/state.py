@@ -5,19 +5,23 @@ from pathlib import Path
 
 from ..core.errors import Trouble
 from ..core.log import Log
+from ..core.request import ConversationId, ThreadId
 from . import connections, users
 from .announcements import Announcements
 from .audit import Audit
 from .database import Database
 from .eraser import Eraser
+from .erasures import Erasures
 from .exchanges import Exchanges
 from .models import ModelFacts
+from .notes import Notes
 from .optouts import OptOuts
 from .pages import Pages
 from .plans import Plans
+from .recordings import Recordings
 from .remainders import Remainders
 from .tasks import Tasks
-from .threads import Threads
+from .threads import Record, Threads
 from .usage import Usage
 
 # How long a private history outlasts its last use, once nobody can return to it.
@@ -40,6 +44,9 @@ class Store:
         self.models = ModelFacts(self.database)
         self.plans = Plans(self.database)
         self.remainders = Remainders(self.database)
+        self.notes = Notes(self.database)
+        self.erasures = Erasures(self.database)
+        self.recordings = Recordings(self.database, self.erasures)
         self.eraser = Eraser(self.database)
         self.eraser.register(
             self.threads.erase,
@@ -49,6 +56,8 @@ class Store:
             self.pages.erase,
             self.plans.erase,
             self.remainders.erase,
+            self.notes.erase,
+            self.erasures.erase,
         )
 
     def is_reachable(self, network: str, scope: str) -> bool:
@@ -57,9 +66,14 @@ class Store:
             return self.connections.get(network, scope) is not None
         return not scope.startswith(users.PREFIX) or scope in self.users.by_scope
 
+    def _only_taught(self) -> list[ConversationId]:
+        """The private conversations that have notes, but no thread."""
+        private = (each for each in self.notes.conversations() if not each.channel)
+        return [each for each in private if self.threads.get(ThreadId(each)) == Record()]
+
     def prune(self) -> None:
         self.connections.prune()
-        for conversation in self.threads.unused(_GRACE_SECONDS):
+        for conversation in {*self.threads.unused(_GRACE_SECONDS), *self._only_taught()}:
             if not self.is_reachable(conversation.network, conversation.scope):
                 with contextlib.suppress(Trouble):
                     self.eraser.erase(conversation)

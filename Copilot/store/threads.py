@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..core.audience import ANYONE, Audience
-from ..core.request import ConversationId, ThreadId, Voices
+from ..core.audience import ANYONE, Audience, Voices
+from ..core.request import ConversationId, ThreadId
 from . import columns
 from .database import Database
 

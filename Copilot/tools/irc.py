@@ -5,11 +5,14 @@ from pydantic import BaseModel, Field
 from ..core.action import Action, Kind
 from ..core.blueprint import Result
 from ..core.i18n import _
-from ..text.quoting import quoted, transcript
+from ..core.request import Request
+from ..knowledge.missed import in_history
+from ..text.quoting import absence, quoted, transcript
 from .tool import HARMLESS, Context, Intent, NoArguments, Tool
 
 LONGEST_WAIT = 120
 _MOST_READ = 200
+_MOST_LOOKED_BACK = 5000
 
 
 class Send(BaseModel):
@@ -23,6 +26,7 @@ class Where(BaseModel):
 
 class Read(Where):
     limit: int = Field(default=30, ge=1)
+    missed: bool = Field(default=False, description="Since the asker left or last spoke")
 
 
 class Ask(BaseModel):
@@ -54,10 +58,22 @@ async def send(context: Context, arguments: Send) -> Intent:
 
 
 async def read(context: Context, arguments: Read) -> Intent:
+    request, channel, count = context.request, arguments.channel, min(arguments.limit, _MOST_READ)
+
     async def run() -> Result:
-        count = min(arguments.limit, _MOST_READ)
-        lines, audience = await context.view.read(context.request, arguments.channel, count)
-        return Result(transcript(lines) or "Nothing has been said.", audience=audience)
+        if arguments.missed:
+            missed, audience = await context.view.missed(request, channel, count)
+            if stored := await context.references.lines(channel, _MOST_LOOKED_BACK):
+                missed = in_history(stored, request, missed.since if missed.left else None, count)
+            lines, text = missed.lines, absence(missed, _MOST_READ)
+        else:
+            lines, audience = await context.view.read(request, channel, count)
+            if len(lines) < count:
+                stored = await context.references.lines(channel, count)
+                earlier = [line for line in stored if not lines or line.at < lines[0].at]
+                lines = (*earlier, *lines)[-count:]
+            text = transcript(lines) or "Nothing has been said."
+        return Result(text, audience=audience, voices=frozenset(line.keys for line in lines))
 
     return Intent(HARMLESS, run)
 
@@ -113,6 +129,11 @@ async def _move(context: Context, channel: str, *, join: bool) -> Intent:
     return Intent(Action(Kind.IRC, summary, record=summary), run)
 
 
+def _has_lines(request: Request) -> bool:
+    stored = any(each.has_history for each in request.knowledge)
+    return stored or not request.conversation.channel or request.settings.backlog_lines > 0
+
+
 TOOLS = (
     Tool(
         "irc_send",
@@ -126,7 +147,7 @@ TOOLS = (
         "Read a channel's recent lines.",
         Read,
         read,
-        lambda request: not request.conversation.channel or request.settings.backlog_lines > 0,
+        _has_lines,
     ),
     Tool("irc_who", "List a channel's members and topic.", Where, who),
     Tool("irc_channels", "List the channels that you can see.", NoArguments, channels),

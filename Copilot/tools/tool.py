@@ -8,10 +8,24 @@ from pydantic import BaseModel
 
 from ..core.action import Action, Kind
 from ..core.blueprint import Result
+from ..core.knowledge import Note, Source
 from ..core.protocols import Commands, Destination, View
-from ..core.request import Request, Route
+from ..core.request import Line, Request, Route
 
 HARMLESS = Action(Kind.FREE)
+
+
+class References(Protocol):
+    async def search(self, query: str, source: Source | None, since: float) -> str: ...
+
+    async def lines(self, channel: str, most: int) -> list[Line]:
+        """The latest of a channel's stored history, if it has one."""
+
+    def note(self, number: int) -> Note: ...
+
+    def remember(self, text: str, *, own: bool) -> Note: ...
+
+    def forget(self, number: int) -> None: ...
 
 
 class Context(Protocol):
@@ -19,6 +33,9 @@ class Context(Protocol):
     view: View
     commands: Commands
     afterwards: set[Literal["compact", "clear"]]
+
+    @property
+    def references(self) -> References: ...
 
     @property
     def sees_images(self) -> bool: ...
@@ -34,6 +51,9 @@ class Context(Protocol):
 
     async def ask(self, question: str, seconds: float) -> str | None:
         """The asker's next line, or None if it does not come in time."""
+
+    async def confirm(self, question: str, text: str) -> str | None:
+        """Like `ask`, but in the plugin's own form, with `text` exactly as it is."""
 
 
 class Intent(NamedTuple):

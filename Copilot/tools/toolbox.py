@@ -7,15 +7,16 @@ from typing import Any, Protocol
 from pydantic import BaseModel, ValidationError
 
 from ..core.action import Action
-from ..core.audience import Audience
+from ..core.audience import Audience, Voices
 from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.request import Request
-from . import commands, history, irc, web
+from . import commands, history, irc, knowledge, web
 from .tool import Context, Tool
 
-TOOLS = {tool.name: tool for family in (irc, history, commands, web) for tool in family.TOOLS}
+_FAMILIES = (irc, knowledge, history, commands, web)
+TOOLS = {tool.name: tool for family in _FAMILIES for tool in family.TOOLS}
 
 
 def specs(request: Request, catalog: str) -> tuple[ToolSpec, ...]:
@@ -31,7 +32,7 @@ class Gate(Protocol):
     async def permit(self, action: Action) -> None:
         """Raises Trouble to refuse."""
 
-    def read(self, audience: Audience) -> None: ...
+    def read(self, audience: Audience, voices: Voices) -> None: ...
 
 
 class Toolbox:
@@ -55,7 +56,7 @@ class Toolbox:
         except Exception as error:
             return Result(self._log.explain(error), ok=False)
         if result.audience is not None:
-            self._gate.read(result.audience)
+            self._gate.read(result.audience, result.voices)
         return result
 
 

@@ -116,6 +116,8 @@ class Rig:
     def start(self):
         self.agent = Agent(
             directory=self.directory,
+            private=(self.directory,),
+            semantic=False,
             store=self.store,
             board=self.board,
             output=self.irc,

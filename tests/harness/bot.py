@@ -187,6 +187,7 @@ class Bot:
             "COPILOT_CLI_PATH": cached_runtime(),
             "COPILOT_OFFLINE": "true",
             "COPILOT_SKIP_CLI_DOWNLOAD": "1",
+            "PYTHONPATH": Path(__file__).with_name("without_semantic"),
         }
 
     def _core_settings(self):

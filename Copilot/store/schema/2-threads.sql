@@ -18,3 +18,4 @@ CREATE TABLE exchanges (
     answer TEXT NOT NULL, session TEXT NOT NULL, guests INTEGER NOT NULL, voices TEXT NOT NULL,
     audience TEXT NOT NULL);
 CREATE INDEX exchanges_by_place ON exchanges (place, id);
+CREATE INDEX exchanges_by_session ON exchanges (session, place);

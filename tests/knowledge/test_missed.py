@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
-from limnoria_copilot.intake.missed import last_seen
+from limnoria_copilot.knowledge.missed import last_seen
 
 
 # Minutes before the question: of her lines, of others' lines, of her leaving, and of the result.

@@ -1,10 +1,11 @@
 """What a request may be told of its conversation's earlier exchanges."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
+from ..core.audience import Voices
 from ..core.exchange import Exchange
-from ..core.request import Request, ThreadId, Voices
+from ..core.request import Request, ThreadId
 from ..policy.audience import excluding
 from ..store.exchanges import Exchanges
 from ..store.optouts import OptOuts
@@ -17,7 +18,8 @@ _MOST_LOOKED_AT = 12
 
 
 class Recall:
-    def __init__(self, exchanges: Exchanges, optouts: OptOuts) -> None:
+    def __init__(self, exchanges: Exchanges, optouts: OptOuts, kept: Callable[[], object]) -> None:
+        self._kept = kept
         self._exchanges = exchanges
         self._optouts = optouts
 
@@ -36,6 +38,7 @@ class Recall:
             record.audience or frozenset(),
         )
         self._exchanges.add(request.conversation, exchange)
+        self._kept()
 
     def recent(self, request: Request, record: Record) -> list[Exchange]:
         """Oldest first: the last few that the thread has not had, after any summary of the rest."""
@@ -51,9 +54,8 @@ class Recall:
         latest = self._exchanges.latest(request.conversation, most, after=after)
         return [each for each in latest if self.may_read(request, each)]
 
-    def last_of(self, thread: ThreadId, session: str) -> int:
-        latest = self._exchanges.latest(thread.conversation, _MOST_LOOKED_AT)
-        return next((each.id for each in latest if each.session == session), 0)
+    def ids_in(self, thread: ThreadId, session: str) -> set[int]:
+        return self._exchanges.ids_in(thread.conversation, session) if session else set()
 
     def may_read(self, request: Request, exchange: Exchange) -> bool:
         if self.any_opted_out(exchange.voices):

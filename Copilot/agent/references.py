@@ -1,0 +1,73 @@
+"""A task's use of the library. Whatever it hands the model, the thread is on record as holding."""
+
+import time
+
+from ..core.errors import Trouble
+from ..core.knowledge import Note, Reference, Source
+from ..core.request import Line, Request
+from ..knowledge.citing import Citing
+from ..knowledge.library import Library
+from ..store.notes import Notes
+from ..text import passages
+from ..web.links import links_in
+from .memory import Memory
+
+
+class References:
+    def __init__(self, request: Request, library: Library, notes: Notes, memory: Memory) -> None:
+        self._request = request
+        self._library = library
+        self._notes = notes
+        self._memory = memory
+        # What this task's answer may have drawn on.
+        self.given: list[Reference] = []
+
+    async def offer(self) -> list[Reference]:
+        """The passages that go along with the request."""
+        request = self._request
+        known = {line.text for line in request.backlog}
+        known.update(note.text for _where, note in self._library.first_notes(request))
+        self.given = passages.fitting(await self._library.offer(request, known), links=False)
+        return self.given
+
+    async def search(self, query: str, source: Source | None, since: float) -> str:
+        found = await self._library.search(self._request, query, source, since)
+        found = passages.fitting(found, links=True)
+        self.given = [*found, *self.given]
+        self._memory.hold(found)
+        return passages.shown(found, links=True)
+
+    def links(self, citing: Citing, answer: str) -> list[str]:
+        """Those that an answer ends with."""
+        return citing.links(answer, self._request.text, self.given, self._memory.passages)
+
+    async def lines(self, channel: str, most: int) -> list[Line]:
+        name = channel.lower() or self._request.conversation.channel
+        if not any(each.has_history and each.channel == name for each in self._request.knowledge):
+            return []
+        return await self._library.lines(self._request, name, most)
+
+    def has_link(self, url: str) -> bool:
+        """Whether a note has this URL. A person has written it there, or said yes to it."""
+        notes = self._library.notes(self._request)
+        return any(url in links_in(note.text) for _where, note in notes)
+
+    def note(self, number: int) -> Note:
+        request = self._request
+        for where, note in self._library.notes(request):
+            if (where, note.number) == (request.conversation, number):
+                return note
+        raise Trouble("This conversation has no note with that id.")
+
+    def remember(self, text: str, *, own: bool) -> Note:
+        """Unless the words are the asker's `own`, they may hold anything that the thread does."""
+        request, asker = self._request, self._request.asker
+        audience = request.audience if own else self._memory.audience
+        note = Note(text, time.time(), asker.nick, asker.keys, asker.approver, audience)
+        note = self._notes.add(request.conversation, note)
+        self._library.follow()
+        return note
+
+    def forget(self, number: int) -> None:
+        self._notes.remove(self._request.conversation, number)
+        self._library.follow()

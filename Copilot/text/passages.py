@@ -1,0 +1,35 @@
+"""Sets what a search found before a model, or before a person."""
+
+from collections.abc import Iterable, Sequence
+
+from ..core.knowledge import MOST_BYTES, Reference
+from .plain import one_line, size
+from .quoting import quoted
+
+
+def shown(found: Iterable[Reference], *, links: bool) -> str:
+    return "\n".join(_shown(each, links=links) for each in found)
+
+
+def fitting(found: Sequence[Reference], *, links: bool) -> list[Reference]:
+    """As many as fit the limit once they are shown. The marks take room that no search counts."""
+    kept, room = [], MOST_BYTES + 1
+    for each in found:
+        if (needed := size(_shown(each, links=links)) + 1) <= room:
+            kept.append(each)
+            room -= needed
+    return kept
+
+
+def summary(found: Reference, width: int) -> str:
+    """One line, in which the link is whole."""
+    link = f" ({one_line(found.link)})" if found.link else ""
+    title = one_line(found.title, width // 3)
+    return one_line(f"{title}: {found.text}", max(width - size(link), width // 2)) + link
+
+
+def _shown(found: Reference, *, links: bool) -> str:
+    label = f"src:{found.tag}" if found.tag else found.source
+    link = f" ({one_line(found.link)})" if links and found.link else ""
+    text = "\n".join(filter(str.strip, found.text.splitlines()))
+    return quoted("|", f"[{label}] {one_line(found.title)}{link}\n{text}")

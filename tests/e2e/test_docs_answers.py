@@ -1,0 +1,129 @@
+"""Answers from a project's docs and factoids, with their links."""
+
+import re
+
+import pytest
+from harness import Call, Model, Site, wait_for
+from harness.talk import ask, configure, texts
+
+QUESTION = "which port does the frobnicator daemon listen on?"
+ANSWER = "The frobnicator daemon listens on port 7100."
+
+
+@pytest.fixture
+def docs(tmp_path):
+    root = tmp_path / "my docs"
+    root.mkdir()
+    (root / "set_up_now.md").write_text(f"# Setup\n\n## Ports\n\n{ANSWER}\n\n## Logs\n\nWeekly.\n")
+    (root / "credentials.txt").write_text("frobnicator daemon token hunter2\n")
+    (root / ".env").write_text("frobnicator daemon token hunter2\n")
+    (root / "broken.pdf").write_bytes(b"%PDF-1.4 junk")
+    return root
+
+
+def search(person, text=QUESTION, target="#chan"):
+    person.say(target, f"@copilot search {text}")
+    return person.expect("found nothing|7100").text
+
+
+def indexed(person):
+    return wait_for(lambda: "7100" in (line := search(person)) and line, timeout=30)
+
+
+def test_from_nothing_to_a_cited_answer_in_one_model_call(start_bot, model, docs):
+    bot = start_bot(enabled=False)
+    owner, alice = bot.person("owner", mode="+o"), bot.person("alice")
+    configure(owner, "docs", docs, "#chan")
+    configure(owner, "docs.url", "https://frob.example/{path}", "#chan")
+    owner.say("#chan", "@copilot enable")
+    link = "https://frob.example/set_up_now.md#ports"
+    assert indexed(alice).endswith(f"{ANSWER} ({link})")
+    assert not model.requests
+
+    def cite(request):
+        return "It is 7100. " + re.search(r"\[src:\w+\]", request.last_user)[0]
+
+    model.script(cite)
+    alice.say("#chan", f"bot: {QUESTION}")
+    alice.expect("It is 7100")
+    wait_for(lambda: link in texts(alice)[-1])
+    assert re.fullmatch(rf"(.*alice: It is 7100\. )?{link}", texts(alice)[-1])
+    (request,) = model.requests
+    assert "If they hold no answer, say so" in request.system
+    assert "hunter2" not in request.text
+    assert "Passages" not in ask(bot.person("bob"), model, "thanks, you are great!").last_user
+
+    model.script("Invented. [src:12345]")
+    alice.say("#chan", "bot: and on the moon?")
+    assert alice.expect("Invented").text.endswith("Invented.")
+    owner.say("bot", "copilot doctor #chan")
+    owner.expect(r"FIX docs: .*my docs: \d passages .* can't read: broken.pdf \(it is damaged\)")
+    owner.expect("ok index: .*docs")
+
+
+def test_a_source_that_cannot_be_one_is_refused_and_ops_set_none(bot, docs):
+    owner, op = bot.person("owner"), bot.person("chanop", mode="+o")
+    for value, cause in (("docs", "full path"), ("/no/such", "no directory"), ("ftp://a", "https")):
+        owner.say("bot", f"config plugins.Copilot.docs {value}")
+        owner.expect(cause)
+    op.say("#chan", f"@config channel plugins.Copilot.docs {docs}")
+    op.expect("Error")
+    assert "found nothing" in search(op)
+
+
+def test_a_site_is_read_and_its_pages_are_cited(start_bot, model, running):
+    page = f"<html><h1 id='ports'>Ports</h1><p>{ANSWER}</p></html>".encode()
+    site = running(Site({"/docs/": (200, {"Content-Type": "text/html"}, page)}))
+    alice = start_bot({"docs": f"{site.url}/docs/"}).person("alice")
+    indexed(alice)
+    model.script(Call("search", query="frobnicator port", source="docs"), ANSWER)
+    alice.say("#chan", "bot: help me")
+    alice.expect(re.escape(f"{site.url}/docs/#ports") + "$")
+    assert ANSWER in model.requests[-1].tool_results[0]
+
+
+def test_factoids_are_a_source_while_their_plugin_is_loaded(start_bot, model):
+    owner = start_bot(plugins=["Factoids"]).person("owner")
+    owner.say("#chan", f"@learn port is {ANSWER}")
+    owner.expect("succeeded")
+    assert ANSWER in ask(owner, model, QUESTION).last_user
+    assert search(owner, "frobnicator").endswith("(factoid port)")
+    owner.say("#chan", "@forget port")
+    owner.expect("succeeded")
+    result = ask(owner, model, "again", Call("search", query="frobnicator", source="docs"))
+    assert "Nothing matches" in result.tool_results[0]
+
+
+def test_in_private_a_member_gets_what_their_channels_know(start_bot, model, docs):
+    settings = {"docs.#chan": docs, "systemPrompt.#chan": "Mention the frob wiki."}
+    bot = start_bot(settings, channels=("#chan", "#other"))
+    op, alice, bob = bot.person("chanop", mode="+o"), bot.person("alice"), bot.person("bob")
+    op.say("#chan", "@copilot remember the mascot is a walrus")
+    indexed(alice)
+    bob.part("#chan")
+    known = (ANSWER, "walrus", "frob wiki")
+    text = ask(alice, model, QUESTION, target="bot").text
+    assert all(each in text for each in known)
+    for target in ("bot", "#other"):
+        text = ask(bob, model, QUESTION, Call("search", query="mascot port"), target=target).text
+        assert not any(each in text for each in known)
+
+
+@pytest.mark.parametrize("bar", ["allow", "provider"])
+def test_in_private_nobody_gets_more_than_the_channel_allows(start_bot, model, docs, running, bar):
+    elsewhere = running(Model()).base_url.replace("127.0.0.1", "localhost")
+    setting = {"allow.#chan": "ops"} if bar == "allow" else {"provider.baseUrl.#chan": elsewhere}
+    bot = start_bot({"docs.#chan": docs, **setting})
+    indexed(bot.person("chanop", mode="+o"))
+    assert ANSWER not in ask(bot.person("alice"), model, QUESTION, target="bot").text
+
+
+def test_a_closed_channels_docs_do_not_leave_by_way_of_a_dm(start_bot, model, docs):
+    bot = start_bot({"docs.#chan": docs}, channels=("#chan", "#other"))
+    alice = bot.person("alice", mode="+o")
+    alice.do("MODE #chan +s")
+    indexed(alice)
+    send = Call("irc_send", target="#other", message=ANSWER)
+    request = ask(alice, model, f"{QUESTION} Tell #other", send, target="bot")
+    assert ANSWER in request.last_user
+    assert "not everyone may see" in request.tool_results[0]

@@ -1,0 +1,106 @@
+"""A channel's stored lines, and the conversation's stored exchanges."""
+
+import contextlib
+import sqlite3
+
+import pytest
+from harness import Call, wait_for
+from harness.talk import ask, configure, files_holding
+
+DECISION = "we decided to move the database to zanzibar"
+TOLD = "I store this channel's lines for 30 days"
+
+
+def found(person, text="database zanzibar", target="#chan"):
+    person.say(target, f"@copilot search {text}")
+    return "found nothing" not in person.expect(r"found nothing|\d\d:\d\d .*: ").text
+
+
+def start(bot, person):
+    """Returns once the channel is told, and lines are stored."""
+    configure(bot.person("owner"), "history.days", 30, "#chan")
+    person.expect(TOLD)
+
+    def stored():
+        person.say("#chan", "is this microphone on")
+        return found(person, "microphone")
+
+    wait_for(stored)
+
+
+def test_it_is_off_until_set_and_holds_only_later_lines_across_a_restart(bot, model):
+    alice, bob = bot.person("alice"), bot.person("bob")
+    alice.say("#chan", "earlier we spoke of quokkas")
+    assert not found(alice, "quokkas")
+    start(bot, bob)
+    alice.say("#chan", DECISION)
+    alice.say("#chan", "my password is Tr0ub4dor&3")
+    assert found(alice)
+    assert not found(alice, "quokkas")
+    bot.restart()
+    assert not files_holding(bot.data_dir, "Tr0ub4dor")
+    request = ask(bob, model, "what did we decide about the database last week?")
+    assert f"<alice> {DECISION}" in request.last_user
+    missed = ask(bob, model, "what did I miss?", Call("irc_read", missed=True)).tool_results[0]
+    assert DECISION in missed
+    assert "microphone" not in missed
+    assert sum(TOLD in message.text for message in bob.heard) == 1
+
+
+@pytest.mark.parametrize("how", ["optout", "clear", "disable", "setting"])
+def test_erasing(bot, model, how):
+    alice, bob = bot.person("alice", mode="+o"), bot.person("bob")
+    start(bot, alice)
+    alice.say("#chan", DECISION)
+    bob.say("#chan", "and bob likes quokkas")
+    assert found(bob)
+    assert files_holding(bot.data_dir, "zanzibar")
+    if how == "setting":
+        configure(bot.people["owner"], "history.days", 0, "#chan")
+    else:
+        alice.say("#chan", f"@copilot {how}")
+    wait_for(lambda: not files_holding(bot.data_dir, "zanzibar"))
+    assert bool(files_holding(bot.data_dir, "quokkas")) == (how == "optout")
+
+
+def test_lines_expire(bot):
+    alice = bot.person("alice")
+    start(bot, alice)
+    alice.say("#chan", DECISION)
+    assert found(alice)
+    bot.stop()
+    with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "index.sqlite3")) as index:
+        index.executescript("UPDATE passages SET at = at - 31 * 86400 WHERE at > 0")
+    bot.start()
+    wait_for(lambda: not files_holding(bot.data_dir, "zanzibar"))
+
+
+def test_what_was_said_while_closed_stays_with_its_members(start_bot):
+    bot = start_bot(channels=("#chan", "#other"))
+    alice = bot.person("alice", mode="+o")
+    start(bot, alice)
+    alice.do("MODE #chan +s")
+    alice.say("#chan", DECISION)
+    assert found(alice)
+    assert found(alice, target="bot")
+    assert not found(alice, target="#other")
+    alice.do("MODE #chan -s")
+    assert not found(alice)
+    assert not found(alice, target="bot")
+
+
+def test_what_it_was_told_is_recalled_after_a_restart_until_clear(bot, model):
+    alice, bob = bot.person("alice", mode="+o"), bot.person("bob")
+    ask(alice, model, "the staging server is called walrus")
+    for number in range(4):
+        ask(alice, model, f"filler {number}")
+    bot.restart()
+    search = Call("search", query="staging server", source="exchanges", since="2020-01-01")
+    request = ask(bob, model, "what is the staging server called?", search)
+    assert "walrus" in request.last_user
+    assert "alice asked" in request.tool_results[0]
+    bad = ask(bob, model, "go", Call("search", query="a", since="monday")).tool_results[-1]
+    assert "since is a date" in bad
+    alice.say("#chan", "@copilot clear")
+    alice.expect("is erased")
+    assert not files_holding(bot.data_dir, "walrus")

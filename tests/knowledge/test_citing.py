@@ -1,0 +1,47 @@
+import pytest
+from limnoria_copilot.core.knowledge import Reference, Source
+from limnoria_copilot.knowledge.citing import Citing
+
+PORT = Reference(
+    Source.DOCS, "Ports", "The daemon listens on 7100 unless frob.conf names another.", "https://d/p"
+)
+LOGS = Reference(Source.DOCS, "Logs", "Logs rotate weekly into the archive.", "logs.md#logs")
+NOTE = Reference(Source.NOTES, "Note 1", "The meeting moved to Friday in the blue room.")
+
+
+def stream(text, step):
+    citing = Citing()
+    pieces = [citing.feed(text[at : at + step]) for at in range(0, len(text), step)]
+    answer = "".join(pieces) + citing.close()
+    return answer.strip(), citing.links(answer, "which port?", [PORT, LOGS, NOTE], [])
+
+
+@pytest.mark.parametrize("step", [1, 2, 7, 1000])
+@pytest.mark.parametrize(
+    ("text", "answer", "links"),
+    [
+        (f"It is fixed. [src:{PORT.tag}]", "It is fixed.", [PORT.link]),
+        (f"It is fixed [src: {PORT.tag.upper()}].", "It is fixed.", [PORT.link]),
+        (f"Both (src:{LOGS.tag}, src:{PORT.tag})", "Both", [LOGS.link, PORT.link]),
+        (f"Twice [src:{PORT.tag}] over [src:{PORT.tag}]", "Twice over", [PORT.link]),
+        ("Invented. [src:00000]", "Invented.", []),
+        (f"See https://d/p [src:{PORT.tag}]", "See https://d/p", []),
+        ("Use a[src] or (s) or x[", "Use a[src] or (s) or x[", []),
+        ("It listens on 7100; see frob.conf.", "It listens on 7100; see frob.conf.", [PORT.link]),
+        ("The docs name no such port.", "The docs name no such port.", []),
+        ("The meeting moved to Friday.", "The meeting moved to Friday.", []),
+    ],
+)
+def test_tags_give_way_to_links(text, answer, links, step):
+    assert stream(text, step) == (answer, links)
+
+
+def test_the_space_that_ends_a_sentence_is_not_held():
+    citing = Citing()
+    assert [citing.feed(each) for each in ("Yes.", " ", "No. ")] == ["Yes.", " ", "No. "]
+
+
+def test_a_passage_from_an_earlier_turn_can_be_cited():
+    citing = Citing()
+    answer = citing.feed(f"As I said. [src:{LOGS.tag}]")
+    assert citing.links(answer, "again?", [], [LOGS]) == [LOGS.link]
