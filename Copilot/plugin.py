@@ -16,6 +16,7 @@ from .commands.everyone import Everyone
 from .commands.login import Account
 from .commands.ops import Ops
 from .commands.owner import Owner
+from .commands.problems import of_settings
 from .commands.reports import Reports
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
 from .irc.names import fold, userhost
@@ -74,13 +75,12 @@ class Copilot(callbacks.Plugin):
 
     def _after_config(self, irc: Any, msg: Any) -> None:
         self._wiring.review()
-        about_approvers = "copilot.approvers" in msg.args[-1].lower()
-        if (
-            about_approvers
-            and ircdb.checkCapability(msg.prefix, "owner")
-            and (problem := self._wiring.identities.approvers.problem())
-        ):
-            callbacks.ReplyIrcProxy(irc.getRealIrc(), msg).reply(problem, private=True)
+        if not ircdb.checkCapability(msg.prefix, "owner"):
+            return
+        irc = irc.getRealIrc()
+        for setting, problem in of_settings(irc, self._wiring.identities.approvers).items():
+            if f"copilot.{setting}".lower() in msg.args[-1].lower():
+                callbacks.ReplyIrcProxy(irc, msg).reply(problem, private=True)
 
     def inFilter(self, irc: Any, msg: Any) -> Any:
         if msg.command == "PRIVMSG":

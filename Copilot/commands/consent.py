@@ -4,12 +4,12 @@ from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..intake.backlog import Backlogs
-from ..intake.consent import relayed_keys
-from ..intake.identity import account_of
+from ..intake.identity import account_of, relayed_keys
 from ..intake.intake import Caller
-from ..intake.listener import RELAYED
+from ..intake.reading import RELAYED
 from ..irc.names import fold
 from ..irc.roster import Roster
+from ..irc.standins import Behind
 from ..store import connections
 from ..store.optouts import nick_key
 from ..store.state import Store
@@ -83,5 +83,7 @@ def _speaker(caller: Caller) -> tuple[str, tuple[str, ...]]:
     if relayed is None:
         return "", caller.person.keys
     account = account_of(caller.irc, caller.msg)
-    keys = relayed_keys(caller.network, caller.person.hostmask, account, relayed)
+    keys = relayed_keys(
+        caller.network, Behind(relayed.name, relayed.origin, caller.person.hostmask), account
+    )
     return one_line(relayed.name, _LONGEST_NAME), keys

@@ -22,6 +22,7 @@ from ..settings.values import reveal, value
 from ..store.state import Store
 from ..text.plain import visible
 from .base import Group, command, require_owner
+from .problems import of_settings
 
 _AUDITED = 100
 
@@ -105,15 +106,10 @@ class Owner(Group):
             problems[_("channel")] = (
                 _("I am not on there. Have me join, then say copilot enable %s") % channel
             )
-        if problem := self._intake.identities.approvers.problem(caller.network, channel):
-            problems[_("approvers")] = problem
-        listed = {
-            name.partition(".")[0] for name in value("tools.commands", caller.network, channel)
-        }
-        if missing := sorted(name for name in listed if irc.getCallback(name) is None):
-            problems[_("commands")] = _(
-                "Load these for plugins.Copilot.tools.commands: %s"
-            ) % ", ".join(missing)
+        for setting, problem in of_settings(
+            irc, self._intake.identities.approvers, channel
+        ).items():
+            problems[setting.removeprefix("tools.")] = problem
         if value("pages") and not conf.supybot.servers.http.publicUrl():
             problems[_("pages")] = _(
                 "Set supybot.servers.http.publicUrl, so that I can link to them."

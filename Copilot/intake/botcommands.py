@@ -17,8 +17,10 @@ from ..core.request import Request
 from ..irc.hop import on_main
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
+from ..irc.standins import powerless
 from ..store.optouts import OptOuts
 from .identity import keys_of
+from .users import named
 from .view import irc_of
 
 # These administer the bot, speak or run commands for others, or read what the model may not.
@@ -45,13 +47,26 @@ class Replies:
     private: bool = False
 
 
-class _Sink(callbacks.NestedCommandsIrcProxy):
+class Outer(callbacks.NestedCommandsIrcProxy):
     """Stands where the outer command of a nested one would, and so gets its replies whole."""
 
     def __init__(self, irc: Any, msg: Any) -> None:
         # Not this class's parent's, which would run a command.
         callbacks.ReplyIrcProxy.__init__(self, irc, msg)
         self.nested = 0
+
+    def error(self, text: str = "", Raise: bool = False, **options: Any) -> None:
+        if Raise:
+            raise callbacks.Error(text)
+        self.reply(f"Error: {text}", **options)
+
+    def noReply(self, msg: Any = None) -> None:
+        pass
+
+
+class _Sink(Outer):
+    def __init__(self, irc: Any, msg: Any) -> None:
+        super().__init__(irc, msg)
         # None follows the last.
         self._outputs: SimpleQueue[Replies | None] = SimpleQueue()
 
@@ -82,11 +97,6 @@ class _Sink(callbacks.NestedCommandsIrcProxy):
         reply = ircutils.stripFormatting(str(text))
         self._outputs.put(Replies([reply], bool(options.get("private"))))
 
-    def error(self, text: str = "", Raise: bool = False, **options: Any) -> None:
-        if Raise:
-            raise callbacks.Error(text)
-        self.reply(f"Error: {text}", **options)
-
     def noReply(self, msg: Any = None) -> None:
         self._outputs.put(Replies([]))
 
@@ -103,8 +113,16 @@ class Invocation:
 def _is_allowed(plugin: Any, command: list[str], listed: frozenset[str]) -> bool:
     name = plugin.canonicalName()
     path = [name, *(command[1:] if command[0] == name and len(command) > 1 else command)]
-    names = {".".join(path[:end]) for end in range(1, len(path) + 1)}
-    return bool(names & listed) and not names & NEVER
+    return bool(_names(path) & listed) and not is_never_allowed(".".join(path))
+
+
+def is_never_allowed(name: str) -> bool:
+    """Of a plugin or a command, as `tools.commands` names it."""
+    return bool(_names(name.lower().split(".")) & NEVER)
+
+
+def _names(path: list[str]) -> set[str]:
+    return {".".join(path[:end]) for end in range(1, len(path) + 1)}
 
 
 def _allowed(irc: Any, listed: frozenset[str]) -> Iterator[tuple[Any, list[str]]]:
@@ -168,9 +186,8 @@ class BotCommands:
         words = words[asking_help:]
         asker = request.asker
         target = request.route.target or irc.nick
-        msg = ircmsgs.IrcMsg(
-            prefix=asker.hostmask, command="PRIVMSG", args=(target, " ".join(words))
-        )
+        prefix = powerless(asker.nick) if asker.relayed else asker.hostmask
+        msg = ircmsgs.IrcMsg(prefix=prefix, command="PRIVMSG", args=(target, " ".join(words)))
         sink = _Sink(irc, msg)
         command, plugins = sink.findCallbacksForArgs(words)
         plugins = [
@@ -184,6 +201,8 @@ class BotCommands:
             return Invocation("help", lambda: None, lambda: output)
         if ircdb.checkIgnored(asker.hostmask, msg.channel):
             raise Trouble("The bot ignores the asker.")
+        if asker.relayed and named(prefix):
+            raise Trouble("The bot would take the asker, who is behind a bridge, for its user.")
         if not asker.typed and asker.user:
             raise Trouble(
                 "A timer, trigger or alias may not run commands with a bot user's authority."

@@ -5,11 +5,10 @@ from typing import Any
 
 from ..core.i18n import _
 from ..core.request import Seat
-from ..irc.names import nick_of
+from ..irc.standins import Behind, behind_of
 from ..store.optouts import OptOuts
 from . import relays
-from .identity import Identities, keys_of
-from .relays import Relayed
+from .identity import Identities, keys_of, relayed_keys
 from .tracker import Tracker
 
 _MOST_SENDERS = 10_000
@@ -19,21 +18,6 @@ _OPENERS = relays.OPENERS | {"/"}
 
 def opted_out() -> str:
     return _("You have opted out, so the model has not seen that. To undo it: copilot optin")
-
-
-def relayed_keys(network: str, bridge: str, account: str, relayed: Relayed) -> tuple[str, ...]:
-    """The first is that name, from that service, through that very bridge.
-
-    The others hold if the bridge changes its nick, its host or its labels.
-    """
-    name = relayed.name.casefold()
-    shown = keys_of(network, bridge, account)
-    surest = shown[0] if account else f"{network} {bridge.lower()}"
-    loose = (*shown, f"{network} {nick_of(bridge).lower()}")
-    return (
-        f"{surest} [{relayed.origin.casefold()}] <{name}>",
-        *(f"{key} <{name}>" for key in loose),
-    )
 
 
 @dataclass
@@ -68,11 +52,13 @@ class Consent:
 
 def behind(network: str, bridge: str, account: str, text: str) -> tuple[str, ...]:
     """The keys of the person whose words the line passes on, if it has that form."""
-    relayed = relays.parse(text.removeprefix("/me "))
-    if relayed is None:
+    if person := behind_of(bridge):
+        bridge, origin, names = person.bridge, person.origin, []
+    elif relayed := relays.parse(text.removeprefix("/me ")):
+        origin, names = relayed.origin, [Behind(relayed.name, relayed.origin, bridge)]
+    else:
         return ()
-    keys = relayed_keys(network, bridge, account, relayed)
-    if relayed.origin:
+    if origin:
         # "[dana] <b> is bold" may just as well be dana's.
-        keys += relayed_keys(network, bridge, account, Relayed(relayed.origin, text))
-    return keys
+        names.append(Behind(origin, "", bridge))
+    return tuple(key for each in names for key in relayed_keys(network, each, account))

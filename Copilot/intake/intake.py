@@ -14,8 +14,8 @@ from ..core.protocols import Inbox, Output
 from ..core.request import ConversationId, Person, Request, Route, Unfinished
 from ..core.status import Board
 from ..irc import routes
-from ..irc.channels import member_nicks
-from ..irc.names import fold, userhost
+from ..irc.channels import is_secret, member_nicks
+from ..irc.names import fold
 from ..irc.roster import Roster
 from ..output.mutes import Muted, Mutes
 from ..policy import admission
@@ -25,12 +25,13 @@ from ..settings.values import value
 from ..store.state import Store
 from . import readers
 from .backlog import Backlogs, is_on
-from .consent import opted_out
-from .identity import Identities, history_owner, is_relayed
+from .consent import behind, opted_out
+from .identity import Identities, account_of, history_owner, speaker_of
 from .passwords import may_hold_password
 
 # In private, only an approver has a workspace or MCP servers.
 _ONE_PERSON = Readers(allow="approvers", trusted=True)
+_CHANNELS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -58,12 +59,15 @@ class Caller:
         state = self.irc.state.channels.get(conversation.channel)
         if state is None:
             return not conversation.channel
-        vouched_for = "n" in state.modes or is_relayed(self.person.hostmask)
         rank = conversation.scope
-        return readers.has_rank(state, self.person.nick, rank) or (vouched_for and not rank)
+        if self.person.relayed:
+            return not rank
+        return readers.has_rank(state, self.person.nick, rank) or ("n" in state.modes and not rank)
 
 
 def private_route(irc: Any, person: Person, msgid: str = "") -> Route:
+    if person.relayed:
+        raise Trouble(_("I can't write in private to someone behind a bridge."))
     return routes.route(
         irc, ConversationId(irc.network, "", history_owner(person)), "", person.seat, msgid
     )
@@ -110,13 +114,24 @@ class Intake:
         policy = value("directMessages", caller.network)
         return admission.may_message(policy, caller.person, member=member)
 
+    def where_to_ask(self, irc: Any) -> str:
+        """For someone who may not ask in private."""
+        names = sorted(
+            each.name
+            for each in self.backlogs.on(irc)
+            # Until the server has given a channel's modes, it may be secret.
+            if not (is_secret(irc, each.name) or each.name in irc.startedSync)
+        )
+        where = ", ".join(names[:_CHANNELS_NAMED]) or _("a channel")
+        return _("I don't take your questions in private. Ask me in %s.") % where
+
     def admit(self, caller: Caller) -> None:
         """Raises Trouble unless the caller may use the agent here."""
         if self.store.database.fault:
             raise Trouble(str(self.store.database.fault))
         if not caller.channel:
             if not self.may_message(caller):
-                raise Trouble(_("I don't take your questions in private. Ask me in a channel."))
+                raise Trouble(self.where_to_ask(caller.irc))
             return
         allow = snapshot.allow(caller.network, caller.channel)
         if allow != "nobody" and not is_on(caller.network, caller.channel):
@@ -126,21 +141,29 @@ class Intake:
         if self._audience(caller) and not caller.is_present:
             raise Trouble(_("I answer there only those who can read it."))
 
-    def ask(self, caller: Caller, text: str, *, plan: bool = False) -> bool:
-        """Returns whether the request was taken. If not, the caller has been told why."""
+    def ask(
+        self, caller: Caller, text: str, *, plan: bool = False, wait: float = 0.0
+    ) -> Request | None:
+        """Returns the request if it was taken. If not, the caller has been told why."""
         if ircdb.checkIgnored(caller.person.hostmask, caller.channel) or self._loops(caller):
-            return False
+            return None
         try:
-            request = self.take(caller, text, plan=plan)
+            request = replace(self.take(caller, text, plan=plan), wait=wait)
         except Muted:
-            return False
+            return None
         except Trouble as trouble:
-            unseen = caller.person.typed and self._audience(caller) and not caller.is_present
-            route = private_route(caller.irc, caller.person) if unseen else caller.route
-            self.output.refuse(route, caller.person, str(trouble))
-            return False
+            self.refuse(caller, str(trouble))
+            return None
         self.inbox.submit(request)
-        return True
+        return request
+
+    def refuse(self, caller: Caller, text: str) -> None:
+        person = caller.person
+        if ircdb.checkIgnored(person.hostmask, caller.channel):
+            return
+        unseen = person.typed and self._audience(caller) and not caller.is_present
+        route = private_route(caller.irc, person) if unseen and not person.relayed else caller.route
+        self.output.refuse(route, person, text)
 
     def take(
         self,
@@ -206,6 +229,7 @@ class Intake:
             text=words,
             words=words,
             asker=caller.person,
+            passed_on=behind(network, caller.person.hostmask, account_of(irc, caller.msg), words),
             route=caller.route,
             settings=settings,
             access=first,
@@ -238,7 +262,7 @@ class Intake:
         person = caller.person
         if (person.approver and not person.bot) or self.awaits_answer(caller):
             return False
-        speaker, now = userhost(person.hostmask), time.monotonic()
+        speaker, now = speaker_of(person.hostmask), time.monotonic()
         loop = self.loops.asked(caller.conversation, speaker, now, flagged=person.bot)
         if loop is Loop.FOUND:
             # Addressed to nobody, so that it does not start another round.

@@ -1,27 +1,31 @@
 """Claims prompts before Limnoria can run them as commands, and collects the other lines."""
 
+import time
 from dataclasses import dataclass, field
-from functools import cache, partial
 from typing import Any
 
-from supybot import ircdb, ircmsgs, ircutils
+from supybot import ircmsgs, ircutils
 
-from ..irc.names import userhost
+from ..core.request import Route
+from ..irc.names import nick_of
+from ..irc.standins import is_relayed
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..output.wire import Wire
-from . import addressing, relays, typed, vocabulary
-from .addressing import Command, Prompt
-from .backlog import Backlog, ears_of
+from . import addressing, bridges, pastes, relays, typed
+from .addressing import Command, Hint, Prompt
+from .backlog import Backlog
 from .consent import Consent, opted_out
-from .identity import SEAT, account_of
-from .intake import Caller, Intake
-from .passwords import may_hold_password
+from .controls import HINTED, Controls
+from .identity import SEAT, account_of, speaker_of
+from .intake import Intake
+from .reading import RELAYED, Reader, text_of
 
 PROMPT = "copilot.prompt"
-# On a command that a bridge passed on: whose it is.
-RELAYED = "copilot.relayed"
-_CONSENT = (Command("copilot optout"), Command("copilot optin"))
+# A Command or Hint that the plugin sees to itself.
+_OURS = "copilot.ours"
+# On a bridge's line: the message of the person behind it.
+_THEIRS = "copilot.theirs"
 _REPLAYS = ("chathistory", "draft/chathistory", "znc.in/playback")
 # Servers on one network disagree about the time by a little.
 _CLOCK_SKEW_SECONDS = 30
@@ -37,6 +41,15 @@ class Listener:
     # For each network, the server's time when the bot last connected or joined.
     arrived: dict[str, float] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self._controls = Controls(self.intake, self.outbox, self.pager)
+        self._reader = Reader(self.intake, self._controls)
+        self._pastes = pastes.Pastes(self.intake.inbox, time.monotonic)
+
+    def sent(self, route: Route) -> None:
+        self.intake.loops.answered(route.conversation, time.monotonic())
+        self._pastes.answered(route)
+
     def arrive(self, irc: Any, msg: Any) -> None:
         if "time" in msg.server_tags:
             self.arrived[irc.network] = max(msg.time, self.arrived.get(irc.network, 0.0))
@@ -49,6 +62,8 @@ class Listener:
         """
         channel, text = msg.channel or "", msg.args[1]
         backlog = self.intake.backlogs.get(irc, channel) if channel else None
+        if backlog and text[:1] in bridges.OPENERS and self._claim_bridged(irc, msg):
+            return
         tags = msg.server_tags
         parent = tags.get("+reply") or tags.get("+draft/reply") or ""
         reply = bool(parent and backlog) and self.wire.is_agents(irc, parent)
@@ -60,23 +75,38 @@ class Listener:
                 or "copilot" not in text.lower()
             ):
                 return
-        action = ircmsgs.isAction(msg)
-        if (ircmsgs.isCtcp(msg) and not action) or not self._is_person(irc, msg):
+        if (ircmsgs.isCtcp(msg) and not ircmsgs.isAction(msg)) or not self._is_person(irc, msg):
             return
         if "draft/multiline" in _batches(irc, msg):
             return
         live = not self._is_replay(irc, msg)
         if live:
             self.consent.tracker.see(irc, msg.prefix)
-        heard = (None if action else _relayed_consent(irc, msg, reply=reply)) or self._read(
-            irc, msg, backlog, direct=reply or not channel, action=action, live=live
-        )
+        heard = self._reader.read(irc, msg, backlog, direct=reply or not channel, live=live)
         if heard:
-            msg.tag("addressed", heard.text if live and isinstance(heard, Command) else "")
-        if live and isinstance(heard, Prompt):
+            msg.tag("addressed", "")
+        if not live:
+            return
+        if isinstance(heard, Prompt):
             msg.tag(PROMPT, heard.text)
-        elif live:
+        elif isinstance(heard, Hint) or (
+            heard and (heard.name in HINTED or is_relayed(msg.prefix))
+        ):
+            msg.tag(_OURS, heard)
+        else:
+            if heard:
+                msg.tag("addressed", heard.text)
             typed.issue(irc, msg)
+
+    def _claim_bridged(self, irc: Any, msg: Any) -> bool:
+        theirs = bridges.unwrap(irc, msg, self.consent)
+        if theirs is None:
+            return False
+        self.claim(irc, theirs)
+        msg.tag(_THEIRS, theirs)
+        msg.tag(PROMPT, theirs.tagged(PROMPT))
+        msg.tag("addressed", "")
+        return True
 
     def claim_batch(self, irc: Any, msg: Any) -> None:
         """At the end of a multiline batch, its lines become one message."""
@@ -109,7 +139,9 @@ class Listener:
             self.hear(irc, whole)
 
     def hear(self, irc: Any, msg: Any) -> None:
-        prompt, tags = msg.tagged(PROMPT), msg.server_tags
+        msg = msg.tags.get(_THEIRS, msg)
+        marks, tags = msg.tags, msg.server_tags
+        prompt = marks.get(PROMPT)
         backlog = self.intake.backlogs.get(irc, msg.channel) if msg.channel else None
         if not self._is_person(irc, msg):
             if msg.nick == irc.nick and "msgid" in tags:
@@ -118,9 +150,8 @@ class Listener:
         if prompt is not None:
             if not self._ask(irc, msg, prompt):
                 return
-        elif msg.tagged("addressed"):
-            typed.expire(msg)
-            msg.tag(SEAT, self.intake.roster.seat(irc, msg.prefix, live=False))
+        elif marks.get("addressed") or _OURS in marks:
+            self._command(irc, msg)
             return
         elif (
             backlog is None
@@ -128,8 +159,12 @@ class Listener:
             or (tags and self._is_replay(irc, msg))
         ):
             return
+        elif (self._pastes.open or self.intake.board.any_busy()) and self._follows(
+            irc, msg, backlog
+        ):
+            prompt = msg.args[1]
         elif self.intake.loops.watching and "bot" not in tags:
-            self.intake.loops.spoke(backlog.conversation, userhost(msg.prefix))
+            self.intake.loops.spoke(backlog.conversation, speaker_of(msg.prefix))
         # What was said to the ops alone is not the channel's to read.
         if backlog and msg.args[0] == msg.channel:
             text = msg.args[1]
@@ -139,57 +174,66 @@ class Listener:
                 text = f"/me {ircmsgs.unAction(msg)}"
             self.intake.backlogs.collect(irc, backlog, msg, text, is_request=prompt is not None)
 
+    def _command(self, irc: Any, msg: Any) -> None:
+        typed.expire(msg)
+        self._pastes.end(_source(irc, msg))
+        msg.tag(SEAT, self.intake.roster.seat(irc, msg.prefix, live=False))
+        match msg.tagged(_OURS):
+            case Command() as command:
+                self._controls.run(irc, msg, command)
+            case Hint(text):
+                self.intake.refuse(self.intake.caller(irc, msg, typed=True), text)
+
     def _ask(self, irc: Any, msg: Any, prompt: str) -> bool:
+        # In private, each line of a paste is a prompt.
+        if not msg.channel and self._paste(irc, msg):
+            return True
         caller = self.intake.caller(irc, msg, typed=True)
-        text = ircmsgs.unAction(msg) if ircmsgs.isAction(msg) else msg.args[1]
-        if self.consent.covers_relayed(irc.network, msg.prefix, account_of(irc, msg), text):
-            if not ircdb.checkIgnored(msg.prefix, msg.channel):
-                self.intake.output.refuse(caller.route, caller.person, opted_out())
+        if self._holds_opted_out(irc, msg):
+            self.intake.refuse(caller, opted_out())
             return False
-        return self.intake.ask(caller, prompt)
+        request = self.intake.ask(caller, prompt, wait=pastes.wait_for(prompt))
+        # The next line from a bridge outside `relays` may be anyone's.
+        if request and not relays.parse(prompt):
+            self._pastes.begin(_source(irc, msg), request)
+        else:
+            self._pastes.end(_source(irc, msg))
+        return request is not None
 
-    def _read(
-        self, irc: Any, msg: Any, backlog: Backlog | None, *, direct: bool, action: bool, live: bool
-    ) -> Prompt | Command | None:
-        channel = msg.channel or ""
-        caller = cache(partial(self.intake.caller, irc, msg, typed=live))
-
-        def is_command(text: str) -> bool:
-            if not vocabulary.is_command(irc, channel, text):
-                return False
-            # An answer to the agent's question, such as "time", is not meant as a command.
-            answering = self.intake.awaits_answer(caller()) and not may_hold_password(text)
-            return not (answering and text.split()[0].lower() in vocabulary.EVERYDAY)
-
-        text = ircutils.stripFormatting(ircmsgs.unAction(msg) if action else msg.args[1])
-        heard = addressing.read(
-            text,
-            ears_of(irc, channel),
-            is_command=is_command,
-            applies=lambda name: self._applies(caller(), name),
-            on=bool(backlog or not channel),
-            direct=direct,
-            action=action,
+    def _follows(self, irc: Any, msg: Any, backlog: Backlog) -> bool:
+        """Takes a line that does not name the bot, if it goes on a paste or answers the agent."""
+        asked = any(
+            status.awaits_answer and status.running and status.running.asker.seat.nick == msg.nick
+            for status in self.intake.board.busy()
         )
-        if isinstance(heard, Prompt) and not (
-            backlog if channel else self.intake.may_message(caller())
-        ):
-            return None
-        # A reply that names another command's words was never going to be run as one.
-        if heard is None and direct and backlog and not backlog.sieve.search(text):
-            return Prompt(text) if text.strip() else None
-        return heard
+        if not (asked or self._pastes.goes_on(_source(irc, msg))) or ircmsgs.isCtcp(msg):
+            return False
+        text, state = text_of(msg), irc.state.channels.get(msg.channel)
 
-    def _applies(self, caller: Caller, name: str) -> bool:
-        intake, conversation = self.intake, caller.conversation
-        match name:
-            case "more":
-                return self.pager.continuable(caller.route) is not None
-            case "stop":
-                return bool(intake.board.busy(conversation)) or self.outbox.has_lines(conversation)
-            case "resume" | "abort":
-                return bool(intake.store.tasks.held(conversation))
-        return bool(intake.board.pending(conversation) or intake.store.plans.get(conversation))
+        def is_present(nick: str) -> bool:
+            names = (nick_of(said.hostmask).lower() for said in backlog.buffer)
+            return bool(state and nick in state.users) or nick.lower() in names
+
+        if addressing.is_for_another(text, is_present) or self._holds_opted_out(irc, msg):
+            return False
+        if asked and self.intake.awaits_answer(self.intake.caller(irc, msg, typed=True)):
+            return bool(text.strip()) and self._ask(irc, msg, text.strip())
+        return self._paste(irc, msg)
+
+    def _paste(self, irc: Any, msg: Any) -> bool:
+        source, line = _source(irc, msg), text_of(msg).rstrip()
+        if not self._pastes.goes_on(source) or ircmsgs.isCtcp(msg):
+            return False
+        caller = self.intake.caller(irc, msg, typed=True)
+        if refusal := self.intake.withholds(caller, line):
+            self._pastes.end(source)
+            self.intake.refuse(caller, refusal)
+            return False
+        return self._pastes.add(source, line)
+
+    def _holds_opted_out(self, irc: Any, msg: Any) -> bool:
+        account = account_of(irc, msg)
+        return self.consent.covers_relayed(irc.network, msg.prefix, account, text_of(msg))
 
     def _is_person(self, irc: Any, msg: Any) -> bool:
         return "!" in msg.prefix and msg.nick != irc.nick
@@ -203,20 +247,8 @@ class Listener:
         return "time" in msg.server_tags and bool(msg.time < since)
 
 
-def _relayed_consent(irc: Any, msg: Any, *, reply: bool) -> Command | None:
-    """An opt-out or opt-in by someone behind a bridge. It needs no trust in the bridge, as it
-    bears only on lines that the same sender passes on."""
-    relayed = relays.parse(msg.args[1])
-    if relayed is None or relayed.action:
-        return None
-    ears = ears_of(irc, msg.channel or "")
-    heard = addressing.read(
-        relayed.text, ears, is_command=lambda text: False, applies=lambda name: False, direct=reply
-    )
-    if not (isinstance(heard, Command) and heard in _CONSENT):
-        return None
-    msg.tag(RELAYED, relayed)
-    return heard
+def _source(irc: Any, msg: Any) -> pastes.Source:
+    return irc.network, msg.args[0], msg.prefix
 
 
 def _batches(irc: Any, msg: Any) -> list[str]:

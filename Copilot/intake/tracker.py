@@ -5,8 +5,9 @@ import time
 from typing import Any, NamedTuple
 
 from ..irc.names import fold, nick_of, userhost
+from ..irc.standins import is_relayed
 from ..store.optouts import OptOuts, nick_key
-from .identity import Identities, account_of, is_relayed
+from .identity import Identities, account_of
 
 # The reasons that servers give. They mark a reason of a user's own, as with "Quit:".
 _NETSPLIT = re.compile(r"[\w*-]+(\.[\w*-]+)+ [\w*-]+(\.[\w*-]+)+")
@@ -73,7 +74,7 @@ class Tracker:
     def see(self, irc: Any, hostmask: str) -> None:
         """Notices a nick at a new host: a newcomer, or a cloak that came out of the bot's sight."""
         nick = nick_of(hostmask)
-        seat = self._roster.at(irc, nick)
+        seat = None if is_relayed(hostmask) else self._roster.at(irc, nick)
         if seat and seat.userhost != userhost(hostmask):
             self._guess(irc, self._keys(irc, f"{nick}!{seat.userhost}", ""), hostmask)
             self._roster.leave(irc, nick)

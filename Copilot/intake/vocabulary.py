@@ -1,9 +1,14 @@
 """Tells a command of the bot's from a sentence that happens to start like one."""
 
 import re
+from functools import partial
 from typing import Any
 
-from supybot import callbacks, conf, ircutils
+from supybot import callbacks, conf, ircutils, world
+
+from . import syntax
+from .english import GRAMMAR, is_ordinary
+from .passwords import may_hold_password
 
 # Names of commands and plugins, stock or likely, that also open ordinary sentences.
 _EVERYDAY = """
@@ -45,14 +50,62 @@ def is_command(irc: Any, channel: str, text: str) -> bool:
         return False
     rest = words[len(command) :]
     # In private, `user set secure ...` and the like must never be taken for prose.
-    if not (rest and EVERYDAY.issuperset(command)) or (len(command) > 1 and not channel):
+    if not rest or (len(command) > 1 and not channel) or re.match(r"--\w", rest[0]):
         return True
-    return _fits(irc, channel, command, rest)
+    wanted = _parameters(irc, command)
+    if EVERYDAY.issuperset(command):
+        # Only arguments that are plainly what the command wants outweigh its everyday meaning.
+        is_plainly = partial(_is_plainly, irc, anyone=not channel or command[-1] == "nick")
+        return _fits(irc, channel, command, rest) or any(
+            syntax.fits(rest, each, is_plainly, text=False) for each in wanted
+        )
+    is_sentence = text.endswith("?") or any(_bare(word) in GRAMMAR for word in rest)
+    return (
+        not is_sentence
+        or any(syntax.fits(rest, each, partial(_may_be, irc), text=True) for each in wanted)
+        or may_hold_password(text)
+    )
+
+
+def _parameters(irc: Any, command: list[str]) -> list[list[syntax.Parameter]]:
+    """For each plugin that has the command."""
+    return [
+        syntax.parameters((plugin.getCommandMethod(command).__doc__ or "").partition("\n\n")[0])
+        for plugin in irc.callbacks
+        if hasattr(plugin, "getCommand") and plugin.getCommand(command) == command
+    ]
+
+
+def _bare(word: str) -> str:
+    return word.lower().strip(",.?!:;")
+
+
+def _may_be(irc: Any, kind: str, word: str) -> bool:
+    if kind.endswith("channel"):
+        return bool(irc.isChannel(word))
+    return _bare(word) not in GRAMMAR
+
+
+def _is_plainly(irc: Any, kind: str, word: str, *, anyone: bool) -> bool:
+    """With `anyone`, a nick need not be that of someone present."""
+    match kind.lstrip("#").rpartition(" ")[2]:
+        case "channel":
+            return bool(irc.isChannel(word))
+        case "nick" if anyone:
+            common = is_ordinary(word.lower()) or word.lower() in EVERYDAY
+            return bool(ircutils.isNick(word, strictRfc=True)) and not common
+        case "network":
+            return world.getIrc(word) is not None
+        case "hostmask":
+            return bool(ircutils.isUserHostmask(word))
+        case "id" | "number":
+            return word.isdecimal()
+    return False
 
 
 def _fits(irc: Any, channel: str, command: list[str], rest: list[str]) -> bool:
     first = rest[0]
-    if re.match(r"--\w", first) or (irc.isChannel(first) and len(rest) <= 2):
+    if irc.isChannel(first) and len(rest) <= 2:
         return True
     if command[-1] == "help":
         return len(resolve(irc, rest)) == len(rest) or (len(rest) == 1 and _is_plugin(irc, first))

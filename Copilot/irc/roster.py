@@ -2,6 +2,7 @@
 
 import time
 from collections import OrderedDict
+from collections.abc import Container
 from secrets import token_hex
 from typing import Any
 
@@ -11,6 +12,7 @@ from ..core.request import Seat
 from ..store.connections import PREFIX, RENEW_SECONDS, Connections
 from .names import fold, nick_of, shares_channel, userhost
 from .routes import throttle
+from .standins import behind_of, is_relayed
 
 _MOST_SEATS = 5000
 # For how long a sighting is trusted, of someone whose QUIT or NICK the bot would not see.
@@ -24,16 +26,24 @@ def _key(irc: Any, nick: str) -> Key:
     return irc.network, fold(irc, nick)
 
 
+def _is_relayed(seat: Seat) -> bool:
+    return is_relayed(f"{seat.nick}!{seat.userhost}")
+
+
 class Roster:
     """A seat lasts until its connection is seen to end; one that is kept, across restarts too."""
 
     def __init__(self, connections: Connections) -> None:
         self._connections = connections
         self._seats: OrderedDict[Key, Seat] = OrderedDict()
+        # Apart, since a name behind a bridge is no claim to that nick.
+        self._bridged: OrderedDict[Key, Seat] = OrderedDict()
         self._asked: dict[Key, float] = {}
 
     def seat(self, irc: Any, hostmask: str, *, live: bool) -> Seat:
         """The seat of `hostmask`, who is speaking now if `live`, or else spoke some time ago."""
+        if behind_of(hostmask):
+            return self._bridged_seat(irc, hostmask)
         nick = nick_of(hostmask)
         seat = self.find(irc, hostmask)
         if seat is None:
@@ -55,6 +65,8 @@ class Roster:
         return seat
 
     def find(self, irc: Any, hostmask: str) -> Seat | None:
+        if behind_of(hostmask):
+            return self._bridged.get((irc.network, userhost(hostmask)))
         nick = nick_of(hostmask)
         seat = self.at(irc, nick)
         if seat and seat.userhost == userhost(hostmask):
@@ -69,7 +81,7 @@ class Roster:
 
     def keep(self, irc: Any, seat: Seat) -> None:
         """Stores the seat, which is about to own a history, a task or a choice about opting out."""
-        if not seat.gone:
+        if not (seat.gone or _is_relayed(seat)):
             self._connections.put(irc.network, seat.scope, seat.nick, seat.userhost)
 
     def review(self, irc: Any) -> None:
@@ -113,6 +125,20 @@ class Roster:
             self._seats.popitem(last=False)[1].gone = True
         return seat
 
+    def _bridged_seat(self, irc: Any, hostmask: str) -> Seat:
+        key = irc.network, userhost(hostmask)
+        seat = self._bridged.pop(key, None) or Seat("", key[1], f"{PREFIX}{key[1]}")
+        seat.nick, self._bridged[key] = nick_of(hostmask), seat
+        if len(self._bridged) > _MOST_SEATS:
+            self._bridged.popitem(last=False)
+        return seat
+
+    def may_address(self, irc: Any, seat: Seat, members: Container[str]) -> bool:
+        """Whether their nick, at the start of a line in a channel, means them and nobody else."""
+        if _is_relayed(seat):
+            return seat.nick not in members
+        return seat.nick in members and self.holds_nick(irc, seat)
+
     def holds_nick(self, irc: Any, seat: Seat) -> bool:
         """Whether the seat's nick is still its own, as far as the bot's channels show."""
         known = irc.state.nicksToHostmasks.get(seat.nick)
@@ -121,7 +147,7 @@ class Roster:
     def reachable(self, irc: Any, seat: Seat) -> bool:
         """Whether a private line would reach them. If that is unknown, it asks the server."""
         now = time.monotonic()
-        if seat.gone:
+        if seat.gone or _is_relayed(seat):
             return False
         if now - seat.confirmed < _FRESH_SECONDS or (
             shares_channel(irc, seat.nick) and self.holds_nick(irc, seat)

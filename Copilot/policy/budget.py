@@ -1,5 +1,6 @@
 """The daily token budgets."""
 
+import math
 from collections.abc import Callable
 from ipaddress import IPv6Network
 
@@ -10,8 +11,12 @@ from ..core.settings import Limits
 TOTAL = "total"
 # All but approvers, together.
 GUESTS = "guests"
-# A host may be a gateway or a bridge, or one person who makes up names.
+# A host may be a gateway, or one person who makes up names.
 PEOPLE_PER_HOST = 5
+# A bridge brings a crowd, but names cost nothing there either.
+PEOPLE_PER_BRIDGE = 20
+# Of a channel's tokens, so that some are always left for the people on IRC.
+_BRIDGED_SHARE = 0.9
 
 
 def conversation_account(conversation: ConversationId) -> str:
@@ -33,6 +38,25 @@ def host_account(person: Person) -> str:
     return "host {} {}".format(*_host(person))
 
 
+def crowd(person: Person) -> int:
+    """How many people's worth they get, together with those who come the same way."""
+    return PEOPLE_PER_BRIDGE if person.relayed else PEOPLE_PER_HOST
+
+
+def _crowd_account(conversation: ConversationId, person: Person) -> str:
+    # By channel, so that a bridge which serves several is not used up by one.
+    return (
+        f"bridged {conversation_account(conversation)}" if person.relayed else host_account(person)
+    )
+
+
+def _crowd_tokens(person: Person, limits: Limits) -> int:
+    tokens = limits.person_tokens * crowd(person)
+    if person.relayed and limits.conversation_tokens:
+        return min(tokens, math.ceil(limits.conversation_tokens * _BRIDGED_SHARE))
+    return tokens
+
+
 def _host(person: Person) -> tuple[str, str]:
     network, host = person.key.partition(" ")[0], person.hostmask.rpartition("@")[2].lower()
     try:
@@ -48,7 +72,7 @@ def spent_by(spent: Callable[[str], int], person: Person) -> int:
 
 def accounts(conversation: ConversationId, person: Person) -> tuple[str, ...]:
     """What a task is charged to. Approvers leave alone the shared ones that do not bind them."""
-    shared = () if person.approver else (GUESTS, host_account(person))
+    shared = () if person.approver else (GUESTS, _crowd_account(conversation, person))
     return (TOTAL, conversation_account(conversation), *person_accounts(person), *shared)
 
 
@@ -73,9 +97,11 @@ def exhausted(
             ),
             (spent_by(spent, person), limits.person_tokens, _("You have used up today's tokens.")),
             (
-                spent(host_account(person)),
-                limits.person_tokens * PEOPLE_PER_HOST,
-                _("The people who share your host have used up today's tokens."),
+                spent(_crowd_account(conversation, person)),
+                _crowd_tokens(person, limits),
+                _("The people behind bridges have used up today's tokens here.")
+                if person.relayed
+                else _("The people who share your host have used up today's tokens."),
             ),
         ]
     for tokens, limit, message in budgets:

@@ -54,7 +54,7 @@ class Rate:
         limits = {person.key: (limit, own)}
         if not person.approver:
             limits = dict.fromkeys(budget.person_accounts(person), (limit, own))
-            limits[budget.host_account(person)] = (limit * budget.PEOPLE_PER_HOST, shared)
+            limits[budget.host_account(person)] = (limit * budget.crowd(person), shared)
         for account, (most, refusal) in limits.items():
             if self._window.count(account, now) >= most:
                 return refusal % most

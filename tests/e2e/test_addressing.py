@@ -187,14 +187,14 @@ def test_who_may_ask_in_private(start_bot, ircd, model):
         ("members", [member, owner], [outsider, known]),
         ("registered", [known], [member]),
         ("everyone", [outsider], []),
-        ("nobody", [], [owner, member]),
+        ("nobody", [], [owner, bot.person("other")]),
     ]:
         configure(owner, "directMessages", policy)
         for person in admitted:
             ask(person, model, "hello there", target="bot")
         for person in refused:
             person.say("bot", "hello there")
-            person.expect("not a valid command")
+            person.expect("in private. Ask me in #chan")
     assert len(model.requests) == 4
 
 

@@ -1,7 +1,17 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from limnoria_copilot.intake.addressing import Command, Ears, Prompt, read, sieve
+from limnoria_copilot.intake.addressing import (
+    SYNTAX,
+    Command,
+    Ears,
+    Hint,
+    Prompt,
+    is_for_another,
+    read,
+    sieve,
+)
+from limnoria_copilot.plugin import Copilot
 from supybot import callbacks
 
 
@@ -84,6 +94,67 @@ def test_a_control_word_needs_something_to_act_on(word):
 @pytest.mark.parametrize("line", ["bot: optout", "bot, Opt out!", "@bot opt-out"])
 def test_opting_out_never_goes_to_the_model(line):
     assert hear(line) == Command("copilot optout")
+
+
+@pytest.mark.parametrize(
+    ("word", "name"), [("yes", "approve"), ("Yep!", "approve"), ("no, thanks", "deny")]
+)
+def test_a_bare_yes_or_no_decides_what_waits(word, name):
+    assert hear(f"bot: {word}", applies=True) == Command(f"copilot {name}")
+    assert hear(f"bot: {word}") == Prompt(word)
+    assert hear(f"bot: {word} but why", applies=True) == Prompt(f"{word} but why")
+
+
+@pytest.mark.parametrize(
+    ("nick", "address"), [("bot", "@copilot"), ("bot", "bot: copilot"), ("copilot", "copilot:")]
+)
+@pytest.mark.parametrize(
+    ("rest", "heard"),
+    [
+        ("docter", Hint("Did you mean copilot doctor?")),
+        ("stpo", Hint("Did you mean copilot stop?")),
+        ("enabel #chan", Hint("Did you mean copilot enable?")),
+        ("usage #chan", Command("copilot usage #chan")),
+        ("more 2", Command("copilot more 2")),
+        ("status?", Command("copilot status")),
+    ],
+)
+def test_a_slip_in_a_command_does_not_reach_the_model(nick, address, rest, heard):
+    assert hear(f"{address} {rest}", nick) == heard
+
+
+@pytest.mark.parametrize("rest", ["hello", "thanks", "usage is high, why?", "modern art is what?"])
+def test_talk_is_no_slip(rest):
+    assert hear(f"copilot: {rest}", "copilot") == Prompt(rest)
+
+
+def test_every_command_has_its_syntax():
+    assert {name for name in dir(Copilot.copilot) if _is_command(name)} == SYNTAX.keys()
+
+
+def _is_command(name):
+    code = getattr(getattr(Copilot.copilot, name), "__code__", None)
+    return code and code.co_varnames[: code.co_argcount] == ("self", "irc", "msg", "args")
+
+
+@pytest.mark.parametrize("line", ['type "@bot hi"', "type `@bot hi`", "> @bot hi", "“@bot” works"])
+def test_a_quoted_mention_is_none(line):
+    assert hear(line) is None
+
+
+def test_only_the_first_or_last_of_several_lines_addresses():
+    assert hear("a\n b\nbot: why?") == Prompt("a\n b\nwhy?")
+    assert hear("a\nbot: b\nc") is None
+
+
+@pytest.mark.parametrize("line", ["bob: hi", "bob, hi", "@bob hi", "!paste", ".w london"])
+def test_a_line_for_another(line):
+    assert is_for_another(line, "bob".__eq__)
+
+
+@pytest.mark.parametrize("line", ["Error: x", "yes, please", "bob did", "./run fails", "!!", ""])
+def test_a_line_for_nobody_in_particular(line):
+    assert not is_for_another(line, "bob".__eq__)
 
 
 PROSE = st.text(st.characters(exclude_categories=["Cc", "Cs"]) | st.sampled_from('"\\[]|@: '))
