@@ -7,19 +7,18 @@ from typing import Any
 from supybot import ircmsgs, ircutils
 
 from ..core.request import Route
-from ..irc.names import nick_of
 from ..irc.standins import is_relayed
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..output.wire import Wire
-from . import addressing, bridges, pastes, relays, typed
+from . import bridges, relays, typed
 from .addressing import Command, Hint, Prompt
-from .backlog import Backlog
-from .consent import Consent, opted_out
+from .asking import Asking
+from .consent import Consent
 from .controls import HINTED, Controls
-from .identity import SEAT, account_of, speaker_of
+from .identity import SEAT, speaker_of
 from .intake import Intake
-from .reading import RELAYED, Reader, text_of
+from .reading import RELAYED, Reader
 
 PROMPT = "copilot.prompt"
 # A Command or Hint that the plugin sees to itself.
@@ -44,11 +43,11 @@ class Listener:
     def __post_init__(self) -> None:
         self._controls = Controls(self.intake, self.outbox, self.pager)
         self._reader = Reader(self.intake, self._controls)
-        self._pastes = pastes.Pastes(self.intake.inbox, time.monotonic)
+        self._asking = Asking(self.intake, self.consent)
 
     def sent(self, route: Route) -> None:
         self.intake.loops.answered(route.conversation, time.monotonic())
-        self._pastes.answered(route)
+        self._asking.pastes.answered(route)
 
     def arrive(self, irc: Any, msg: Any) -> None:
         if "time" in msg.server_tags:
@@ -65,8 +64,8 @@ class Listener:
         if backlog and text[:1] in bridges.OPENERS and self._claim_bridged(irc, msg):
             return
         tags = msg.server_tags
-        parent = tags.get("+reply") or tags.get("+draft/reply") or ""
-        reply = bool(parent and backlog) and self.wire.is_agents(irc, parent)
+        parent = tags and (tags.get("+reply") or tags.get("+draft/reply"))
+        reply = self.wire.is_agents(irc, parent) if parent and backlog else False
         if channel and not reply:
             text = text if text.isprintable() else ircutils.stripFormatting(text)
             if not (backlog and backlog.sieve.search(text)) and (
@@ -139,7 +138,8 @@ class Listener:
             self.hear(irc, whole)
 
     def hear(self, irc: Any, msg: Any) -> None:
-        msg = msg.tags.get(_THEIRS, msg)
+        if _THEIRS in msg.tags:
+            msg = msg.tags[_THEIRS]
         marks, tags = msg.tags, msg.server_tags
         prompt = marks.get(PROMPT)
         backlog = self.intake.backlogs.get(irc, msg.channel) if msg.channel else None
@@ -148,7 +148,7 @@ class Listener:
                 self.wire.echoed(irc, tags["msgid"], msg.args[1])
             return
         if prompt is not None:
-            if not self._ask(irc, msg, prompt):
+            if not self._asking.ask(irc, msg, prompt):
                 return
         elif marks.get("addressed") or _OURS in marks:
             self._command(irc, msg)
@@ -159,7 +159,7 @@ class Listener:
             or (tags and self._is_replay(irc, msg))
         ):
             return
-        elif (self._pastes.open or self.intake.board.any_busy()) and self._follows(
+        elif (self._asking.pastes.open or self.intake.board.any_busy()) and self._asking.follows(
             irc, msg, backlog
         ):
             prompt = msg.args[1]
@@ -176,64 +176,13 @@ class Listener:
 
     def _command(self, irc: Any, msg: Any) -> None:
         typed.expire(msg)
-        self._pastes.end(_source(irc, msg))
+        self._asking.end_paste(irc, msg)
         msg.tag(SEAT, self.intake.roster.seat(irc, msg.prefix, live=False))
         match msg.tagged(_OURS):
             case Command() as command:
                 self._controls.run(irc, msg, command)
             case Hint(text):
                 self.intake.refuse(self.intake.caller(irc, msg, typed=True), text)
-
-    def _ask(self, irc: Any, msg: Any, prompt: str) -> bool:
-        # In private, each line of a paste is a prompt.
-        if not msg.channel and self._paste(irc, msg):
-            return True
-        caller = self.intake.caller(irc, msg, typed=True)
-        if self._holds_opted_out(irc, msg):
-            self.intake.refuse(caller, opted_out())
-            return False
-        request = self.intake.ask(caller, prompt, wait=pastes.wait_for(prompt))
-        # The next line from a bridge outside `relays` may be anyone's.
-        if request and not relays.parse(prompt):
-            self._pastes.begin(_source(irc, msg), request)
-        else:
-            self._pastes.end(_source(irc, msg))
-        return request is not None
-
-    def _follows(self, irc: Any, msg: Any, backlog: Backlog) -> bool:
-        """Takes a line that does not name the bot, if it goes on a paste or answers the agent."""
-        asked = any(
-            status.awaits_answer and status.running and status.running.asker.seat.nick == msg.nick
-            for status in self.intake.board.busy()
-        )
-        if not (asked or self._pastes.goes_on(_source(irc, msg))) or ircmsgs.isCtcp(msg):
-            return False
-        text, state = text_of(msg), irc.state.channels.get(msg.channel)
-
-        def is_present(nick: str) -> bool:
-            names = (nick_of(said.hostmask).lower() for said in backlog.buffer)
-            return bool(state and nick in state.users) or nick.lower() in names
-
-        if addressing.is_for_another(text, is_present) or self._holds_opted_out(irc, msg):
-            return False
-        if asked and self.intake.awaits_answer(self.intake.caller(irc, msg, typed=True)):
-            return bool(text.strip()) and self._ask(irc, msg, text.strip())
-        return self._paste(irc, msg)
-
-    def _paste(self, irc: Any, msg: Any) -> bool:
-        source, line = _source(irc, msg), text_of(msg).rstrip()
-        if not self._pastes.goes_on(source) or ircmsgs.isCtcp(msg):
-            return False
-        caller = self.intake.caller(irc, msg, typed=True)
-        if refusal := self.intake.withholds(caller, line):
-            self._pastes.end(source)
-            self.intake.refuse(caller, refusal)
-            return False
-        return self._pastes.add(source, line)
-
-    def _holds_opted_out(self, irc: Any, msg: Any) -> bool:
-        account = account_of(irc, msg)
-        return self.consent.covers_relayed(irc.network, msg.prefix, account, text_of(msg))
 
     def _is_person(self, irc: Any, msg: Any) -> bool:
         return "!" in msg.prefix and msg.nick != irc.nick
@@ -245,10 +194,6 @@ class Listener:
         # A bouncer without batches still says when each line was first sent.
         since = self.arrived.get(irc.network, 0.0) - _CLOCK_SKEW_SECONDS
         return "time" in msg.server_tags and bool(msg.time < since)
-
-
-def _source(irc: Any, msg: Any) -> pastes.Source:
-    return irc.network, msg.args[0], msg.prefix
 
 
 def _batches(irc: Any, msg: Any) -> list[str]:

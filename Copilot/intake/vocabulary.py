@@ -6,6 +6,7 @@ from typing import Any
 
 from supybot import callbacks, conf, ircutils, world
 
+from ..irc.names import shares_channel
 from . import syntax
 from .english import GRAMMAR, is_ordinary
 from .passwords import may_hold_password
@@ -55,7 +56,7 @@ def is_command(irc: Any, channel: str, text: str) -> bool:
     wanted = _parameters(irc, command)
     if EVERYDAY.issuperset(command):
         # Only arguments that are plainly what the command wants outweigh its everyday meaning.
-        is_plainly = partial(_is_plainly, irc, anyone=not channel or command[-1] == "nick")
+        is_plainly = partial(_is_plainly, irc, new=command[-1] == "nick")
         return _fits(irc, channel, command, rest) or any(
             syntax.fits(rest, each, is_plainly, text=False) for each in wanted
         )
@@ -86,14 +87,15 @@ def _may_be(irc: Any, kind: str, word: str) -> bool:
     return _bare(word) not in GRAMMAR
 
 
-def _is_plainly(irc: Any, kind: str, word: str, *, anyone: bool) -> bool:
-    """With `anyone`, a nick need not be that of someone present."""
+def _is_plainly(irc: Any, kind: str, word: str, *, new: bool) -> bool:
+    """A nick is that of someone whom the bot can see, unless it is to be a `new` one."""
     match kind.lstrip("#").rpartition(" ")[2]:
         case "channel":
             return bool(irc.isChannel(word))
-        case "nick" if anyone:
+        case "nick":
             common = is_ordinary(word.lower()) or word.lower() in EVERYDAY
-            return bool(ircutils.isNick(word, strictRfc=True)) and not common
+            known = ircutils.isNick(word, strictRfc=True) if new else shares_channel(irc, word)
+            return bool(known) and not common
         case "network":
             return world.getIrc(word) is not None
         case "hostmask":

@@ -12,7 +12,7 @@ from ..core.request import Seat
 from ..store.connections import PREFIX, RENEW_SECONDS, Connections
 from .names import fold, nick_of, shares_channel, userhost
 from .routes import throttle
-from .standins import behind_of, is_relayed
+from .standins import behind_of, is_relayed_seat
 
 _MOST_SEATS = 5000
 # For how long a sighting is trusted, of someone whose QUIT or NICK the bot would not see.
@@ -24,10 +24,6 @@ Key = tuple[str, str]
 
 def _key(irc: Any, nick: str) -> Key:
     return irc.network, fold(irc, nick)
-
-
-def _is_relayed(seat: Seat) -> bool:
-    return is_relayed(f"{seat.nick}!{seat.userhost}")
 
 
 class Roster:
@@ -81,7 +77,7 @@ class Roster:
 
     def keep(self, irc: Any, seat: Seat) -> None:
         """Stores the seat, which is about to own a history, a task or a choice about opting out."""
-        if not (seat.gone or _is_relayed(seat)):
+        if not (seat.gone or is_relayed_seat(seat)):
             self._connections.put(irc.network, seat.scope, seat.nick, seat.userhost)
 
     def review(self, irc: Any) -> None:
@@ -135,7 +131,7 @@ class Roster:
 
     def may_address(self, irc: Any, seat: Seat, members: Container[str]) -> bool:
         """Whether their nick, at the start of a line in a channel, means them and nobody else."""
-        if _is_relayed(seat):
+        if is_relayed_seat(seat):
             return seat.nick not in members
         return seat.nick in members and self.holds_nick(irc, seat)
 
@@ -147,7 +143,7 @@ class Roster:
     def reachable(self, irc: Any, seat: Seat) -> bool:
         """Whether a private line would reach them. If that is unknown, it asks the server."""
         now = time.monotonic()
-        if seat.gone or _is_relayed(seat):
+        if seat.gone or is_relayed_seat(seat):
             return False
         if now - seat.confirmed < _FRESH_SECONDS or (
             shares_channel(irc, seat.nick) and self.holds_nick(irc, seat)

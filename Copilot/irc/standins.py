@@ -5,6 +5,7 @@ import string
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from ..core.request import Seat
 from .names import nick_of
 
 _LONGEST_NICK = 32
@@ -38,6 +39,10 @@ def behind_of(hostmask: str) -> Behind | None:
 def is_relayed(hostmask: str) -> bool:
     """RELAYMSG gives all of a bridge's people its own user@host, under nicks such as a/matrix."""
     return "/" in nick_of(hostmask) or behind_of(hostmask) is not None
+
+
+def is_relayed_seat(seat: Seat) -> bool:
+    return is_relayed(f"{seat.nick}!{seat.userhost}")
 
 
 def powerless(nick: str) -> str:
