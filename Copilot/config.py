@@ -79,6 +79,9 @@ _add("maxLines", LineCount(4, _(
 _add("backlogLines", NonNegativeInteger(20, _(
     """Channel lines that the model has not seen yet, sent along with a request as background.
     0 collects none.""")), op=True)
+_add("relays", kinds.Masks([], _(
+    """Nicks or hostmasks of bridges. A line of theirs such as '<dana> text' counts as dana's, who
+    has her own limits and no authority.""")), op=True)
 _add("bufferSize", NonNegativeInteger(500, _(
     """Lines kept in memory per channel, for background and the irc_read tool.""")))
 _add("allow", choice("auto", "everyone", "registered", "voiced", "ops", "approvers", "nobody")(

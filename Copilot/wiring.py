@@ -108,9 +108,7 @@ class Wiring:
         store.eraser.register(self._erase_from_memory)
         if store.conversations.doomed():
             self.main.call(self.runner.start)
-        self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
-            conversation, time.monotonic()
-        )
+        self.outbox.on_sent = self.listener.sent
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
         self.main.each_turn(self.quiets.fetch, self.quiets.any_unasked)
         self.main.each_turn(Indicator(self.board, self.outbox, wire).update, self.board.any_busy)

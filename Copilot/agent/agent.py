@@ -92,6 +92,9 @@ class Agent:
     def submit(self, request: Request) -> None:
         self._thread(request.thread).submit(request)
 
+    def amend(self, request: Request, addition: Request) -> None:
+        self._thread(request.thread).amend(request, addition)
+
     def resume(self, request: Request) -> None:
         """A person has said to go on with a held task or a plan."""
         self._thread(request.thread).resume(request)
@@ -106,7 +109,7 @@ class Agent:
 
     def withdraw_opted_out(self) -> None:
         def opted_out(request: Request) -> bool:
-            return self._store.optouts.covers(request.asker.keys)
+            return self._store.optouts.covers(request.keys)
 
         for thread in list(self._threads.values()):
             thread.stop(running=opted_out, queued=opted_out)

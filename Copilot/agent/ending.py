@@ -11,6 +11,8 @@ from ..core.i18n import _
 class Outcome(Enum):
     ANSWERED = auto()
     STOPPED = auto()
+    # Its request has grown, and is put again.
+    AMENDED = auto()
     FAILED = auto()
     # It can be resumed.
     HELD = auto()

@@ -74,16 +74,12 @@ class Memory:
         """Keeps, for the next prompt, an exchange that the session will not."""
         begun, unheard = self._begun, self._telling
         self._begun, self._telling = False, None
-        if not begun:
+        if not begun or ending.outcome is Outcome.AMENDED:
             return
         answered = ending.outcome is Outcome.ANSWERED
         if not answered:
             self.notes.append(prompt.CUT_SHORT)
-        if (
-            unheard
-            and ending.cause not in _POISONOUS
-            and not self._optouts.covers(request.asker.keys)
-        ):
+        if unheard and ending.cause not in _POISONOUS and not self._optouts.covers(request.keys):
             exchange = prompt.exchange(request, answer)[: None if answered else _MOST_OF_A_FAILURE]
             summary = f"{self.record.summary}\n{exchange}".strip()[-MOST_CARRIED:]
             self.save(replace(self.record, summary=summary))

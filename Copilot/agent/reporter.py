@@ -20,6 +20,9 @@ class Reporter:
         self._tasks = tasks
         self._plans = plans
 
+    def taken(self, request: Request) -> None:
+        self._tasks.add(Unfinished.of(request))
+
     def started(self, request: Request) -> None:
         self._tasks.start(request.id)
         self._plans.outdate(request.conversation)
@@ -46,7 +49,7 @@ class Reporter:
             self._output.say(request.route, line, partial(self._tasks.reported, task))
         elif ending.event is Event.BUDGET:
             self.refused(request, ending.message)
-        else:
+        elif ending.outcome is not Outcome.AMENDED:
             if ending.outcome is Outcome.ANSWERED and request.plan:
                 self._propose(request, answer)
             elif ending.outcome is Outcome.ANSWERED and was_long:

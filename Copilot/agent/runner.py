@@ -54,6 +54,9 @@ class Runner:
     def submit(self, request: Request) -> None:
         self.post(lambda agent: agent.submit(request), request.route)
 
+    def amend(self, request: Request, addition: Request) -> None:
+        self.post(lambda agent: agent.amend(request, addition), request.route)
+
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         if self._thread:
             self.post(lambda agent: agent.dismiss(where))

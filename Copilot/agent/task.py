@@ -77,7 +77,7 @@ class Task:
         ending = await self.life.ending
         work.cancel()
         await self.life.wind_down(
-            lambda: self._speaker.close(cut=ending.outcome is Outcome.STOPPED),
+            lambda: self._speaker.close(cut=ending.outcome in (Outcome.STOPPED, Outcome.AMENDED)),
             lambda: self._memory.conclude(self.request, ending, self._speaker.last_text),
             self._meter.close,
             lambda: conclude(ending),
@@ -87,6 +87,11 @@ class Task:
         )
         return ending
 
+    @property
+    def can_start_over(self) -> bool:
+        said = self._speaker.is_midway or self._speaker.last_text
+        return not (said or self._attempts.has_acted or self.life.is_over)
+
     def interrupt(self, cause: str, event: Event | None = None) -> None:
         # In a workspace, a background command may still have more for the model to say.
         done = self._speaker.has_finished and not self.request.settings.workspace
@@ -94,6 +99,8 @@ class Task:
 
     async def _work(self) -> None:
         try:
+            if self.request.wait:
+                await self.life.wait(asyncio.Future(), self.request.wait)
             while True:
                 await self.life.start()
                 if self.life.is_over:

@@ -110,6 +110,20 @@ class Thread:
         else:
             self._take(request)
 
+    def amend(self, request: Request, addition: Request) -> None:
+        task = self._running.task if self._running else None
+        if waiting := [each for each in self._requests() if each.id == request.id]:
+            self._queue[self._queue.index(waiting[0])] = request
+        elif task and task.request.id == request.id and task.can_start_over:
+            self._queue.appendleft(request)
+            task.life.end(Ending(Outcome.AMENDED))
+        else:
+            self._reporter.taken(addition)
+            self.submit(addition)
+            return
+        self._reporter.taken(request)
+        self._changed()
+
     def resume(self, request: Request) -> None:
         self._oversight.reset()
         self._take(request)
@@ -241,7 +255,7 @@ class Thread:
             if self._closing:
                 self._reporter.turned_away(late)
             else:
-                self._queue.appendleft(late)
+                self._queue.insert(ending.outcome is Outcome.AMENDED, late)
         took = self._clock.time() - running.task.life.since
         was_long = bool(running.progress.steps) and took > LONG_TASK_SECONDS
         self._reporter.ended(

@@ -19,6 +19,9 @@ class Inbox(Protocol):
 
     def submit(self, request: Request) -> None: ...
 
+    def amend(self, request: Request, addition: Request) -> None:
+        """A request has grown by `addition`, which stands alone if it is too late to start over."""
+
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
         """Ends all work in those conversations."""
 

@@ -10,7 +10,7 @@ from .settings import Access, Settings
 
 _COMMAND = re.compile(r"(?<![^\s(])copilot (?=[a-z])")
 # Ids are rows in the store, so they must not repeat those of an earlier run.
-_ids = itertools.count(time.time_ns() // 1000)
+new_id = itertools.count(time.time_ns() // 1000).__next__
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ class Person:
     user: str = ""
     standing: frozenset[str] = frozenset({"everyone"})
     bot: bool = False
+    # Behind a bridge: they have no authority, and nothing private can reach them.
+    relayed: bool = False
     typed: bool = True
     op: bool = False
     approver: bool = False
@@ -149,6 +151,8 @@ class Request:
     words: str = ""
     # The key of the person whose plan this carries out.
     author: str = ""
+    # The keys of the one for whom a bridge outside `relays` asks.
+    passed_on: tuple[str, ...] = ()
     backlog: tuple[Line, ...] = ()
     bot_nick: str = ""
     # The channel's members, in lower case, so that an answer does not highlight them all.
@@ -157,7 +161,9 @@ class Request:
     audience: Audience = ANYONE
     readers: Readers = field(default_factory=Readers)
     plan: bool = False
-    id: int = field(default_factory=lambda: next(_ids))
+    # Seconds to wait for further lines of a paste.
+    wait: float = 0.0
+    id: int = field(default_factory=new_id)
 
     @property
     def conversation(self) -> ConversationId:
@@ -166,6 +172,11 @@ class Request:
     @property
     def thread(self) -> ThreadId:
         return ThreadId(self.conversation)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Of those whose words it holds, for opt-outs."""
+        return self.asker.keys + self.passed_on
 
     def belongs_to(self, person: Person) -> bool:
         return self.asker.same_as(person) or self.author == person.key

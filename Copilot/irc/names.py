@@ -1,6 +1,7 @@
 """Nicks, channels and hostmasks, as a network compares them."""
 
 import string
+from fnmatch import fnmatchcase
 from typing import Any
 
 # ASCII letters only: to a server, #Éire and #éire are two channels.
@@ -18,6 +19,11 @@ def case_mapping(irc: Any) -> str:
 def fold(irc: Any, name: str) -> str:
     """One spelling for all that the network treats as the same nick or channel."""
     return name.translate(_CASE_MAPPINGS.get(case_mapping(irc), _ASCII))
+
+
+def matches(irc: Any, pattern: str, name: str) -> bool:
+    # Not ircutils.hostmaskPatternEqual, which can take minutes over a mask with many stars.
+    return fnmatchcase(fold(irc, name), fold(irc, pattern).replace("[", "[[]"))
 
 
 def nick_of(hostmask: str) -> str:

@@ -3,10 +3,9 @@
 import ipaddress
 import re
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
-from .names import fold
+from .names import matches
 from .quiets import Quiets, has_quiets
 
 # Solanum's start with $ and Unreal's with ~. InspIRCd's and Ergo's are told by the colon alone.
@@ -92,7 +91,7 @@ class _Member:
     def is_logged_in(self, pattern: str) -> bool | None:
         if self.account is None:
             return None
-        return bool(self.account) and self._matches(pattern, self.account)
+        return bool(self.account) and matches(self.irc, pattern, self.account)
 
     def _has_hostmask(self, mask: str) -> bool | None:
         if mask.startswith("$") and "$#" in mask:
@@ -102,15 +101,11 @@ class _Member:
         who, _, host = self.hostmask.rpartition("@")
         who_mask, _, host_mask = mask.rpartition("@")
         host_mask = _FORWARD.sub("", host_mask).lower()
-        if not self._matches(who_mask, who):
+        if not matches(self.irc, who_mask, who):
             return False
-        if self._matches(host_mask, host):
+        if matches(self.irc, host_mask, host):
             return True
         return _has_address(host_mask, host) if _ADDRESS_MASK.fullmatch(host_mask) else False
-
-    def _matches(self, pattern: str, name: str) -> bool:
-        # Not ircutils.hostmaskPatternEqual, which can take minutes over a mask with many stars.
-        return fnmatchcase(fold(self.irc, name), fold(self.irc, pattern).replace("[", "[[]"))
 
 
 def _has_address(mask: str, host: str) -> bool | None:

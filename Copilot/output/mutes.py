@@ -23,6 +23,7 @@ from ..irc.channels import is_secret
 from ..irc.names import fold
 from ..irc.quiets import Quiets
 from ..irc.speech import is_op_moderated, may_speak
+from ..irc.standins import is_relayed_seat
 from ..settings import snapshot
 from .alerter import Alerter
 from .delivery import Clock
@@ -162,7 +163,7 @@ class Mutes:
         """Only of a channel. To say in public that a private line bounced would give it away."""
         now = self.clock()
         block.told = {each: at for each, at in block.told.items() if now - at < _REMIND_SECONDS}
-        if route.target and seat and seat not in block.told:
+        if route.target and seat and seat not in block.told and not is_relayed_seat(seat):
             block.told[seat] = now
             line = _("I can't speak in %s, so I can't answer you there. An op can give me voice.")
             private = routes.route(irc, ConversationId(irc.network, ""), "", seat)

@@ -52,7 +52,7 @@ class Outbox:
         self._clock = clock
         self._networks: dict[str, _Network] = {}
         self._receipts: list[tuple[set[Parcel], Callable[[], object]]] = []
-        self.on_sent: Callable[[ConversationId], None] = lambda conversation: None
+        self.on_sent: Callable[[Route], None] = lambda route: None
         self.on_accepted: Callable[[Route], None] = lambda route: None
 
     def say(
@@ -181,7 +181,7 @@ class Outbox:
             in_flight.add(parcel, target)
             if parcel.post.shown:
                 parcel.post.shown.set()
-        self.on_sent(first.post.route.conversation)
+        self.on_sent(first.post.route)
 
     def _settle(self, parcels: list[Parcel]) -> None:
         for awaited, _callback in self._receipts:

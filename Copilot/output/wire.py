@@ -114,8 +114,7 @@ class Wire:
             post.style is not Style.FURTHER
             and route.nick_prefix
             and seat
-            and seat.nick in members
-            and self._roster.holds_nick(irc, seat)
+            and self._roster.may_address(irc, seat, members)
         ):
             opening += f"{seat.nick}: "
         # To another bot, a line that starts with its nick is a command.

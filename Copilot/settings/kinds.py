@@ -48,6 +48,14 @@ class Channels(Names):
         super().setValue(names)
 
 
+class Masks(Names):
+    def setValue(self, names: list[str]) -> None:
+        for name in names:
+            if not (ircutils.isUserHostmask(name) or re.fullmatch(r"[^!@#<>:]+", name)):
+                raise registry.InvalidRegistryValue(_("%s is no nick or nick!user@host.") % name)
+        super().setValue(names)
+
+
 class ReadPaths(Names):
     def setValue(self, names: list[str]) -> None:
         for name in names if _is_new(self, "") else ():

@@ -127,7 +127,7 @@ def test_a_question_waits_for_its_asker_and_holds_up_nobody(start_bot, model):
     assert "waiting for an answer" in status(alice)
     ask(bob, model, "something else", target="bot")
     bob.say("#chan", "bot: red")
-    alice.say("#chan", "not addressed")
+    alice.say("#chan", "bob: not for the bot")
     model.script("Painted.", "And you, bob?")
     alice.say("#chan", "bot: green")
     alice.expect("And you")

@@ -34,7 +34,7 @@ class Edge:
         self.alerts, self.blocked = [], []
         log = Log(logging.getLogger("test"))
         self.store = Store(directory, log)
-        self.roster, self.quiets, self.board = Roster(), Quiets(), Board()
+        self.roster, self.quiets, self.board = Roster(self.store.connections), Quiets(), Board()
         self.wire = Wire(self.roster)
         self.links = Links(self.roster, self.wire)
         self.outbox = Outbox(self.links.get, lambda seconds: None, lambda: self.now)
