@@ -113,9 +113,7 @@ class Wiring:
         store.eraser.register(self._erase_from_memory)
         if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
             self.main.call(self.runner.start)
-        self.outbox.on_sent = lambda conversation: self.intake.loops.answered(
-            conversation, time.monotonic()
-        )
+        self.outbox.on_sent = self.listener.sent
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
         self.main.each_turn(self.quiets.fetch, self.quiets.any_unasked)
         self.main.each_turn(Indicator(self.board, self.outbox, wire).update, self.board.any_busy)

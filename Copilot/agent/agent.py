@@ -103,6 +103,9 @@ class Agent:
     def submit(self, request: Request) -> None:
         self._conversation(request.conversation).submit(request)
 
+    def amend(self, request: Request, addition: Request) -> None:
+        self._thread(request.thread).amend(request, addition)
+
     def resume(self, request: Request) -> None:
         """A person has said to go on with a held task or a plan."""
         self._thread(request.thread).resume(request)
@@ -113,7 +116,7 @@ class Agent:
 
     def withdraw_opted_out(self) -> None:
         def opted_out(request: Request) -> bool:
-            return self._store.optouts.covers(request.asker.keys)
+            return self._store.optouts.covers(request.keys)
 
         for thread in self._threads_of(lambda conversation: True):
             thread.stop(running=opted_out, queued=opted_out)

@@ -109,7 +109,7 @@ class Memory:
         self._telling = _Telling(background, notes, recalled, passages)
         self._take_in([*exchanges, *passages])
         if request.conversation.channel:
-            self.hear(frozenset({request.asker.keys, *(line.keys for line in background)}))
+            self.hear(frozenset({request.keys, *(line.keys for line in background)}))
         return prompt.message(
             request,
             summary=record.summary,
@@ -143,21 +143,17 @@ class Memory:
         """Stores the exchange, and keeps for the next prompt one that the session will not hold."""
         begun, unheard = self._begun, self._telling
         self._begun, self._telling = False, None
-        if not begun:
+        if not begun or ending.outcome is Outcome.AMENDED:
             return
         answered = ending.outcome is Outcome.ANSWERED
         if answered:
             self._recall.keep(request, self.record, steered, answer)
         else:
             self.notes.append(prompt.CUT_SHORT)
-        if (
-            unheard
-            and ending.cause not in _POISONOUS
-            and not self._recall.any_opted_out(frozenset({request.asker.keys}))
-        ):
-            exchange = prompt.unanswered(request, answer)[
-                : None if answered else _MOST_OF_A_FAILURE
-            ]
+        withdrawn = self._recall.any_opted_out(frozenset({request.keys}))
+        if unheard and ending.cause not in _POISONOUS and not withdrawn:
+            most = None if answered else _MOST_OF_A_FAILURE
+            exchange = prompt.unanswered(request, answer)[:most]
             summary = f"{self.record.summary}\n{exchange}".strip()[-MOST_CARRIED:]
             self.save(replace(self.record, summary=summary))
 

@@ -11,7 +11,7 @@ from .settings import Access, Settings
 
 _COMMAND = re.compile(r"(?<![^\s(])copilot (?=[a-z])")
 # Ids are rows in the store, so they must not repeat those of an earlier run.
-_ids = itertools.count(time.time_ns() // 1000)
+new_id = itertools.count(time.time_ns() // 1000).__next__
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,8 @@ class Person:
     user: str = ""
     standing: frozenset[str] = frozenset({"everyone"})
     bot: bool = False
+    # Behind a bridge: they have no authority, and nothing private can reach them.
+    relayed: bool = False
     typed: bool = True
     op: bool = False
     approver: bool = False
@@ -173,6 +175,8 @@ class Request:
     words: str = ""
     # The key of the person whose plan this carries out.
     author: str = ""
+    # The keys of the one for whom a bridge outside `relays` asks.
+    passed_on: tuple[str, ...] = ()
     backlog: tuple[Line, ...] = ()
     # At most how many more lines the channel's buffer holds.
     omitted: int = 0
@@ -186,8 +190,10 @@ class Request:
     # The conversation's own, and in private that of the channels which the asker is in.
     knowledge: tuple[Knowledge, ...] = ()
     plan: bool = False
+    # Seconds to wait for further lines of a paste.
+    wait: float = 0.0
     at: float = field(default_factory=time.time)
-    id: int = field(default_factory=lambda: next(_ids))
+    id: int = field(default_factory=new_id)
 
     @property
     def conversation(self) -> ConversationId:
@@ -196,6 +202,11 @@ class Request:
     @property
     def thread(self) -> ThreadId:
         return self.conversation.thread_of(self.asker.key)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Of those whose words it holds, for opt-outs."""
+        return self.asker.keys + self.passed_on
 
     def belongs_to(self, person: Person) -> bool:
         return self.asker.same_as(person) or self.author == person.key

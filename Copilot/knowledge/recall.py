@@ -34,7 +34,7 @@ class Recall:
             answer,
             record.session,
             record.guests,
-            frozenset({asker.keys}),
+            frozenset({request.keys}),
             record.audience or frozenset(),
         )
         self._exchanges.add(request.conversation, exchange)
