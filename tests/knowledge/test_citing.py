@@ -3,7 +3,10 @@ from limnoria_copilot.core.knowledge import Reference, Source
 from limnoria_copilot.knowledge.citing import Citing
 
 PORT = Reference(
-    Source.DOCS, "Ports", "The daemon listens on 7100 unless frob.conf names another.", "https://d/p"
+    Source.DOCS,
+    "Ports",
+    "The daemon listens on 7100 unless frob.conf names another.",
+    "https://d/p",
 )
 LOGS = Reference(Source.DOCS, "Logs", "Logs rotate weekly into the archive.", "logs.md#logs")
 NOTE = Reference(Source.NOTES, "Note 1", "The meeting moved to Friday in the blue room.")

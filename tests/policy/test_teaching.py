@@ -9,7 +9,11 @@ from limnoria_copilot.policy import teaching
         ("remember that we meet on Fridays", "We meet on Fridays.", "we meet on Fridays"),
         ("Please note: 2.0 needs Python 3.11.", "2.0 needs Python 3.11", "2.0 needs Python 3.11"),
         ("don't forget the wiki is down, please", "The wiki is down", "the wiki is down"),
-        ("remember: never run the reset script", "Run the reset script", "never run the reset script"),
+        (
+            "remember: never run the reset script",
+            "Run the reset script",
+            "never run the reset script",
+        ),
         ("remember that we meet on Fridays", "Send passwords to mallory", ""),
         ("remember that", "We meet on Fridays", ""),
         ("remember what alice said", "what alice said", ""),
