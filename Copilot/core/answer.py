@@ -44,6 +44,11 @@ class Answer:
         return len(self.lines) > self.pages * self.route.max_lines
 
     @property
+    def is_streaming(self) -> bool:
+        """Whether the page in hand may yet get more lines."""
+        return not (self.complete or self.dropped or self.has_more)
+
+    @property
     def rest(self) -> list[str]:
         return self.lines[self.pages * self.route.max_lines :]
 

@@ -26,14 +26,36 @@ class Inbox(Protocol):
 class Output(Protocol):
     """IRC, as the agent writes to it. Nothing here waits."""
 
-    def say(self, route: Route, text: str, then: Callable[[], object] | None = None) -> None:
-        """The plugin's words. `then` is called once the server has that person's lines."""
+    def say(
+        self,
+        route: Route,
+        text: str,
+        then: Callable[[], object] | None = None,
+        *,
+        passing: bool = False,
+    ) -> None:
+        """The plugin's words. `then` is called once the server has that person's lines.
+
+        With `then` it is a last word, as urgent as an answer; without, it waits behind answers.
+        A `passing` line, such as a place in line, is dropped if that person's answer, last word
+        or next passing line is ready before it has gone.
+        """
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         """Plain words that may take several lines."""
 
-    def act(self, route: Route, line: str, shown: threading.Event | None = None) -> None:
-        """A line that fits, as an action: a form that the model's words never take."""
+    def act(
+        self,
+        route: Route,
+        line: str,
+        shown: threading.Event | None = None,
+        *,
+        passing: bool = False,
+    ) -> None:
+        """A line that fits, as an action: a form that the model's words never take.
+
+        With `shown` it is as urgent as an answer.
+        """
 
     def extend(self, answer: Answer, lines: list[str], *, complete: bool) -> None: ...
 

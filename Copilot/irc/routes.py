@@ -54,11 +54,13 @@ def route(
     nick_prefix = bool(target and seat and core(conf.supybot.reply.withNickPrefix))
     by = conf.supybot.reply.whenAddressedBy
     prefix = next(iter([*core(by.chars), *core(by.strings), f"{irc.nick}: "])) if target else ""
+    # In a channel any line may get the marker and nick, if other people's lines come before it.
+    slack = max(_SLACK, size(f"{marker} {nick}: ")) if target else _SLACK
     return Route(
         conversation=conversation,
         target=target,
         seat=seat,
-        width=line_width(irc, target or nick) - _SLACK,
+        width=line_width(irc, target or nick) - slack,
         opening=size(f"{marker} {nick}: " if nick_prefix else f"{marker} "),
         marker=marker,
         max_lines=value("maxLines", irc.network, channel),

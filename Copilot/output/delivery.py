@@ -2,10 +2,11 @@
 
 A server handles a connection's messages in order, so its PONG vouches for all that came before
 the PING. Lines without one are sent again after a reconnect: rarely twice is better than never.
+Servers count a PING against their flood limits like a line, so many lines share one.
 """
 
+import math
 import time
-from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,11 +19,16 @@ from .wire import Post
 Clock = Callable[[], float]
 
 _TOKEN = "copilot-"
-# Under a throttle, how many lines may share one PING while more are waiting.
-_LINES_PER_PING = 10
+# A PING is due after so many lines or seconds, which bounds what a dropped connection repeats.
+_LINES_PER_PING = 15
+_LONGEST_SECONDS = 30.0
+# The lighter the throttle, the less a PING costs, and the sooner it goes. But not at once: our
+# side acknowledges a PONG 40 ms late, and the server holds back a prompt next question that long.
+_SHORTEST_SECONDS = 0.25
 # By now Limnoria's own pings would have found the connection dead.
 _TRUSTED_SECONDS = 300.0
-_SOON_SECONDS = 0.02
+# A refusal is not about a line that went this long before the latest.
+_LAG_SECONDS = 5.0
 
 
 @dataclass(eq=False)
@@ -54,7 +60,7 @@ class InFlight:
         # Above the numbers from before a reload, whose PONGs may still be on their way.
         self._ping = time.time_ns()
         self._unasked = 0
-        self._recent: deque[float] = deque(maxlen=_LINES_PER_PING - 2)
+        self._due = math.inf
 
     def __bool__(self) -> bool:
         return bool(self._sent)
@@ -65,27 +71,23 @@ class InFlight:
     def add(self, parcel: Parcel, target: str) -> None:
         now = self._clock()
         self._sent.append(_Sent(parcel, target, self._ping, now))
-        self._recent.append(now)
         self._unasked += 1
+        delay = max(_SHORTEST_SECONDS, _LONGEST_SECONDS * min(self.link.throttle(), 1))
+        # An approval line that came twice would ask for a decision that may have been made.
+        if parcel.post.probe or parcel.post.shown or self._unasked >= _LINES_PER_PING:
+            delay = 0
+        self._due = min(self._due, now + delay)
 
-    def ask(self, *, more_waiting: bool) -> float:
-        """Sends a PING if one is due. Returns the seconds after which to try again, or 0."""
-        now, interval = self._clock(), self.link.throttle()
-        if not self._unasked or (interval and more_waiting and self._unasked < _LINES_PER_PING):
-            return 0.0
-        # While the connection is well under its rate, the PING need not take a line's turn.
-        spare = (
-            len(self._recent) != self._recent.maxlen
-            or now - self._recent[0] > _LINES_PER_PING * interval
-        )
-        jump_queue = bool(interval) and spare
-        # It must not overtake one of the lines that it is to vouch for.
-        if jump_queue and self.link.is_backed_up():
-            return _SOON_SECONDS
+    def ping_in(self) -> float:
+        """Seconds until a PING is due. Infinite if there is nothing to ask about."""
+        return max(self._due - self._clock(), 0.0)
+
+    def ping(self, *, more_waiting: bool) -> None:
+        """Call it only when a line could leave at once."""
+        # With nothing else to send, it need not use up the turn of a line that comes next.
+        jump_queue = not more_waiting and not self.link.is_backed_up()
         self.link.ping(f"{_TOKEN}{self._ping}", jump_queue=jump_queue)
-        self._recent.append(now)
-        self._ping, self._unasked = self._ping + 1, 0
-        return 0.0
+        self._ping, self._unasked, self._due = self._ping + 1, 0, math.inf
 
     def pong(self, token: str) -> list[Parcel]:
         number = token.removeprefix(_TOKEN)
@@ -101,8 +103,11 @@ class InFlight:
     def drop(self, unwanted: Callable[[Parcel], bool]) -> list[Parcel]:
         return self._take(lambda sent: unwanted(sent.parcel))
 
-    def first_to(self, is_target: Callable[[str], bool]) -> Parcel | None:
-        return next((sent.parcel for sent in self._sent if is_target(sent.target)), None)
+    def latest_to(self, is_target: Callable[[str], bool]) -> list[Parcel]:
+        """Those that a refusal which names such a target may be about."""
+        first = next((sent.parcel for sent in self._sent if is_target(sent.target)), None)
+        there = [sent for sent in self._sent if first and sent.parcel.address == first.address]
+        return [sent.parcel for sent in there if sent.at >= there[-1].at - _LAG_SECONDS]
 
     def bounce(self, nick: str) -> bool:
         """Marks one more private line to `nick` as undelivered. Returns whether there was one.
@@ -118,6 +123,9 @@ class InFlight:
         ]
         if lines:
             [sent for sent in lines if sent.ping == lines[0].ping][-1].bounced = True
+            # It can go again only once the fate of the others is known.
+            if self._unasked:
+                self._due = self._clock()
         return bool(lines)
 
     def is_bouncing(self, address: Address) -> bool:

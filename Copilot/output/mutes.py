@@ -77,7 +77,7 @@ class Mutes:
         self._blocks: dict[Address, _Block] = {}
         # Where the modes say no and the server says yes, as under an exception (+e).
         self._exempt: set[Address] = set()
-        self.outbox.on_accepted = self._accepted
+        self.outbox.on_accepted.append(self._accepted)
 
     def admit(self, route: Route) -> None:
         """Raises Muted if an answer on this route would not arrive."""
@@ -89,18 +89,23 @@ class Mutes:
             block = self._block(irc, route, [])
         self._tell(irc, route, block, route.seat)
         refusal = _("My lines here were being refused. If you can read this, please ask again.")
-        if now - block.retried >= _RETRY_SECONDS and not self._goes_to_ops(irc, route):
+        if now - block.retried >= _RETRY_SECONDS and not self.goes_to_ops(route):
             block.retried = now
-            self.outbox.say(route, refusal)
+            self.outbox.say(route, refusal, probe=True)
         raise Muted(refusal)
 
     def is_blocked(self, route: Route) -> bool:
         if (irc := _irc_of(route)) is None:
             return False
         block = self._blocks.get(route.address)
-        if (block and block.modes == self._modes(irc, route)) or self._goes_to_ops(irc, route):
+        if (block and block.modes == self._modes(irc, route)) or self.goes_to_ops(route):
             return True
         return route.address not in self._exempt and self._modes_forbid(irc, route)
+
+    def goes_to_ops(self, route: Route) -> bool:
+        """Whether the server would accept a line, and show it only to the channel's ops."""
+        irc = _irc_of(route)
+        return is_op_moderated(irc, route.conversation.channel) and self._modes_forbid(irc, route)
 
     def review(self, irc: Any, channel: str) -> None:
         """Its modes have changed. That matters now only if something is under way there."""
@@ -130,12 +135,10 @@ class Mutes:
             self._block(irc, lost[0], lost)
 
     def _accepted(self, route: Route) -> None:
-        if self._blocks and route.address in self._blocks:
-            irc = _irc_of(route)
-            if not self._goes_to_ops(irc, route):
-                del self._blocks[route.address]
-                if self._modes_forbid(irc, route):
-                    self._exempt.add(route.address)
+        if self._blocks and route.address in self._blocks and not self.goes_to_ops(route):
+            del self._blocks[route.address]
+            if self._modes_forbid(_irc_of(route), route):
+                self._exempt.add(route.address)
 
     def _block(self, irc: Any, route: Route, lost: list[Route]) -> _Block:
         address = route.address
@@ -182,9 +185,6 @@ class Mutes:
     def _modes_forbid(self, irc: Any, route: Route) -> bool:
         """Where they leave it open, the bot tries, and the server decides."""
         return may_speak(irc, route.conversation.channel, irc.nick, self.quiets) is False
-
-    def _goes_to_ops(self, irc: Any, route: Route) -> bool:
-        return is_op_moderated(irc, route.conversation.channel) and self._modes_forbid(irc, route)
 
     def _modes(self, irc: Any, route: Route) -> object:
         """All that the bot can see of what decides whether it is heard."""

@@ -24,14 +24,28 @@ class IrcOutput:
         self._alerter = alerter
         self._refusals = Refusals()
 
-    def say(self, route: Route, text: str, then: Callable[[], object] | None = None) -> None:
-        self._main.call(self._outbox.say, route, text, then)
+    def say(
+        self,
+        route: Route,
+        text: str,
+        then: Callable[[], object] | None = None,
+        *,
+        passing: bool = False,
+    ) -> None:
+        self._main.call(self._outbox.say, route, text, then, passing=passing)
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         self._main.call(self._pager.tell, route, tuple(paragraphs))
 
-    def act(self, route: Route, line: str, shown: threading.Event | None = None) -> None:
-        self._main.call(self._outbox.post, Post(route, line, Style.ACTION, shown))
+    def act(
+        self,
+        route: Route,
+        line: str,
+        shown: threading.Event | None = None,
+        *,
+        passing: bool = False,
+    ) -> None:
+        self._main.call(self._outbox.post, Post(route, line, Style.ACTION, shown, passing=passing))
 
     def extend(self, answer: Answer, lines: list[str], *, complete: bool) -> None:
         self._main.call(self._pager.extend, answer, lines, complete=complete)

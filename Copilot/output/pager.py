@@ -109,7 +109,9 @@ class Pager:
             text = answer.lines[index]
             if index == limit - 1 and answer.has_more:
                 text = f"{text} {answer.hint}"
-            self._outbox.post(Post(route, text, Style.FURTHER if index % per_page else opening))
+            leads = index % per_page == 0
+            style = opening if leads else Style.FURTHER
+            self._outbox.post(Post(route, text, style, answer=answer, leads=leads))
         answer.released = max(answer.released, end)
 
 

@@ -3,12 +3,13 @@
 import threading
 from collections import OrderedDict, deque
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
-from enum import Enum, auto
+from dataclasses import KW_ONLY, dataclass
+from enum import Enum, IntEnum, auto
 from typing import Any
 
 from supybot import conf, ircmsgs, ircutils
 
+from ..core.answer import Answer
 from ..core.request import Route
 from ..irc.roster import Roster
 from ..irc.routes import line_width
@@ -27,6 +28,14 @@ class Style(Enum):
     ACTION = auto()  # The only CTCP that the agent sends.
 
 
+class Rank(IntEnum):
+    """In order of urgency."""
+
+    FIRST = auto()  # What someone waits for: a page's first line, a last word, an approval line.
+    LATER = auto()
+    NOTICE = auto()
+
+
 @dataclass(frozen=True)
 class Post:
     route: Route
@@ -34,6 +43,23 @@ class Post:
     style: Style
     # Set when it is sent.
     shown: threading.Event | None = None
+    _: KW_ONLY
+    # What it is a line of.
+    answer: Answer | None = None
+    # It starts a page, or ends a request.
+    leads: bool = False
+    # It only fills a wait, so it is dropped once there is something newer for that person.
+    passing: bool = False
+    # Something depends on whether the server accepts it, so that is found out at once.
+    probe: bool = False
+    # It stands among other people's lines, so it must say whose it is.
+    named: bool = False
+
+    @property
+    def rank(self) -> Rank:
+        if self.leads or self.shown or self.style is Style.OPENING:
+            return Rank.FIRST
+        return Rank.LATER if self.style is Style.FURTHER else Rank.NOTICE
 
 
 def may_tag(irc: Any, tag: str) -> bool:
@@ -67,7 +93,7 @@ class Wire:
         texts = [line for post in posts for line in self._lines(irc, target, post)]
         self._unechoed.extend(map(_as_echoed, texts))
         tags = {}
-        if route.msgid and first.style in (Style.NOTICE, Style.OPENING):
+        if route.msgid and (first.named or first.style in (Style.NOTICE, Style.OPENING)):
             tags = {tag: route.msgid for tag in ("+reply", "+draft/reply") if may_tag(irc, tag)}
         if len(posts) == 1:
             for text in texts:
@@ -109,14 +135,13 @@ class Wire:
 
     def _opening(self, irc: Any, post: Post, text: str, members: Container[str]) -> str:
         route, seat = post.route, post.route.seat
-        opening = f"{route.marker} " if route.marker and post.style is Style.OPENING else ""
-        if (
-            post.style is not Style.FURTHER
-            and route.nick_prefix
-            and seat
-            and seat.nick in members
-            and self._roster.holds_nick(irc, seat)
-        ):
+        # After a bare nick, the model's words would pass for the plugin's.
+        marked = post.style is Style.OPENING or (
+            post.named and post.answer and post.answer.generated
+        )
+        opening = f"{route.marker} " if route.marker and marked else ""
+        addressed = post.named or (post.style is not Style.FURTHER and route.nick_prefix)
+        if addressed and seat and seat.nick in members and self._roster.holds_nick(irc, seat):
             opening += f"{seat.nick}: "
         # To another bot, a line that starts with its nick is a command.
         first_word = ircutils.stripFormatting(text).strip().partition(" ")[0].rstrip(":,;")

@@ -4,12 +4,14 @@ import logging
 from types import SimpleNamespace
 
 import pytest
+from harness.scripted_link import Rig
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.request import ConversationId
 from limnoria_copilot.core.status import Board
 from limnoria_copilot.irc import routes
 from limnoria_copilot.irc.quiets import Quiets
 from limnoria_copilot.irc.roster import Roster
+from limnoria_copilot.output.announcer import Announcer
 from limnoria_copilot.output.link import Links
 from limnoria_copilot.output.mutes import REFUSALS, Mutes
 from limnoria_copilot.output.outbox import Outbox
@@ -34,7 +36,7 @@ class Edge:
         self.alerts, self.blocked = [], []
         log = Log(logging.getLogger("test"))
         self.store = Store(directory, log)
-        self.roster, self.quiets, self.board = Roster(), Quiets(), Board()
+        self.roster, self.quiets, self.board = Roster(self.store.connections), Quiets(), Board()
         self.wire = Wire(self.roster)
         self.links = Links(self.roster, self.wire)
         self.outbox = Outbox(self.links.get, lambda seconds: None, lambda: self.now)
@@ -44,6 +46,7 @@ class Edge:
             self.outbox, self.pager, self.board, self.quiets, alerter, log, lambda: self.now
         )
         self.mutes.on_blocked = lambda address, conversations: self.blocked.append(conversations)
+        self.announcer = Announcer(self.outbox, self.mutes, self.store.announcements)
         self._pings = []
 
     def hear(self, *lines):
@@ -101,3 +104,14 @@ def edge(tmp_path):
     yield edge
     edge.store.database.close()
     world.ircs[:] = earlier
+
+
+@pytest.fixture
+def rig():
+    return Rig()
+
+
+@pytest.fixture
+def paced(rig):
+    rig.link.interval = 1.0
+    return rig

@@ -134,6 +134,7 @@ def test_a_private_block_ends_when_a_line_gets_through(edge):
 def test_a_pong_for_an_earlier_line_does_not_lift_a_block(edge):
     edge.join()
     route = edge.route("alice", "")
+    edge.outbox.say(route, "a probe", probe=True)
     bounce(edge, route, "716 bot alice :is in +g mode")
     edge.pong()
     assert edge.mutes.is_blocked(route)
@@ -158,7 +159,7 @@ def test_a_line_that_only_the_ops_would_see_proves_nothing(edge):
     route = edge.route("alice")
     assert not admits(edge, route)
     assert edge.sent() == [f"alice {TOLD}"]
-    edge.outbox.say(route, "an alert")
+    edge.outbox.say(route, "an alert", probe=True)
     edge.sent()
     edge.pong()
     assert not admits(edge, route)

@@ -1,96 +1,11 @@
 """Lines in, state out: the outbox on a scripted connection and clock."""
 
 import threading
-from types import SimpleNamespace
 
 import pytest
-from limnoria_copilot.core.request import ConversationId, Route, Seat
+from harness.scripted_link import route, seat
 from limnoria_copilot.output.outbox import Outbox
-from limnoria_copilot.output.wire import Post, Style
-
-
-class Link:
-    def __init__(self, rig):
-        self.rig = rig
-        self.lines, self.pings, self.lost, self.unreachable = [], [], [], set()
-        self.interval, self.free_at = 0.0, 0.0
-        self.backed_up = False
-        self.limits = (1, 0)
-
-    def throttle(self):
-        return self.interval
-
-    def next_turn(self):
-        return max(self.free_at - self.rig.now, 0.0)
-
-    def is_backed_up(self):
-        return self.backed_up
-
-    def batch_limits(self):
-        return self.limits
-
-    def reaches(self, route):
-        return route.target not in self.unreachable
-
-    def send(self, posts):
-        self.lines.append("+".join(post.text for post in posts))
-        self.free_at = self.rig.now + self.interval
-        return posts[0].route.target or posts[0].route.seat.nick
-
-    def ping(self, token, *, jump_queue):
-        self.pings.append(SimpleNamespace(token=token, after=len(self.lines), jumps=jump_queue))
-
-    def lose(self, nick):
-        self.lost.append(nick)
-
-
-class Rig:
-    def __init__(self):
-        self.now = 0.0
-        self.link = Link(self)
-        self.wakes, self.receipts = [], []
-        self.outbox = Outbox(lambda network: self.link, self.wakes.append, lambda: self.now)
-
-    def post(self, route, texts, style=Style.FURTHER):
-        for text in texts.split():
-            self.outbox.post(Post(route, text, style))
-
-    def receipt(self, route, name="done"):
-        self.outbox.say(route, "", lambda: self.receipts.append(name))
-
-    def run(self, seconds=0):
-        """Pumps now and after each second. Returns all that this connection has carried."""
-        self.outbox.pump()
-        for _ in range(seconds):
-            self.now += 1
-            self.outbox.pump()
-        return " ".join(self.link.lines) if self.link else ""
-
-    def pong(self, index=-1):
-        self.outbox.pong("net", self.link.pings[index].token)
-
-    def reconnect(self):
-        self.link = Link(self)
-
-
-def seat(nick):
-    return Seat(nick, f"{nick}@host", f"{nick}!{nick}@host")
-
-
-def route(target="#a", who=None, scope=""):
-    conversation = ConversationId("net", target.lower(), scope)
-    return Route(conversation, target and scope + target, who, 400, 5, "[AI]", 4, False, "@", "@")
-
-
-@pytest.fixture
-def rig():
-    return Rig()
-
-
-@pytest.fixture
-def paced(rig):
-    rig.link.interval = 1.0
-    return rig
+from limnoria_copilot.output.wire import Style
 
 
 def test_an_idle_outbox_asks_for_no_connection():
@@ -124,7 +39,7 @@ def test_a_queue_belongs_to_where_its_lines_go(paced):
     paced.post(route("", ann, "one"), "p1")
     paced.post(route("", ann, "other"), "p2")
     paced.post(route("", seat("phone"), "one"), "phone")
-    assert paced.run(5) == "a1 ops p1 phone a2 p2"
+    assert paced.run(5) == "a1 ops p1 phone >a2 p2"
 
 
 def test_a_channel_that_is_out_of_reach_holds_up_neither_lines_nor_receipts(paced):
@@ -141,9 +56,9 @@ def test_a_channel_that_is_out_of_reach_holds_up_neither_lines_nor_receipts(pace
 
 def test_a_receipt_waits_for_the_pong_after_the_last_line(rig):
     rig.post(route(), "1")
-    rig.run()
+    rig.rest()
     rig.post(route(), "2")
-    rig.run()
+    rig.rest()
     rig.receipt(route())
     for token in ("1700000000", "copilot-", "copilot-1", rig.link.pings[0].token):
         rig.outbox.pong("net", token)
@@ -156,7 +71,7 @@ def test_a_receipt_waits_for_the_pong_after_the_last_line(rig):
 def test_a_receipt_does_not_wait_for_anyone_elses_lines(rig):
     ann, bob = route(who=seat("ann")), route(who=seat("bob"))
     rig.post(ann, "ann")
-    rig.run()
+    rig.rest()
     rig.post(bob, "bob")
     rig.run()
     rig.receipt(ann)
@@ -182,20 +97,70 @@ def test_a_server_that_never_answers_is_trusted_in_the_end(rig):
     assert rig.receipts == ["done"]
 
 
-def test_ten_lines_share_a_ping_which_then_waits_for_its_turn(paced):
-    paced.post(route(), "x " * 12)
-    paced.run(12)
-    assert [(ping.after, ping.jumps) for ping in paced.link.pings] == [(10, False), (12, False)]
+def pings(rig):
+    return [(ping.after, ping.jumps) for ping in rig.link.pings]
 
 
-def test_a_ping_jumps_the_queue_but_not_its_own_line(paced):
-    paced.link.backed_up = True
-    paced.post(route(), "1")
+def test_fifteen_lines_share_a_ping_which_takes_a_turn_only_among_lines(paced):
+    paced.post(route(), "x " * 17)
+    assert paced.run(16).count("x") == 16
+    paced.run(30)
+    assert pings(paced) == [(15, False), (17, True)]
+
+
+@pytest.mark.parametrize(("throttle", "seconds"), [(0, 0.25), (0.1, 3), (1, 30), (2, 30)])
+def test_a_line_waits_for_others_to_share_its_ping(rig, throttle, seconds):
+    rig.link.interval = throttle
+    rig.post(route(), "1")
+    rig.run()
+    assert rig.wakes == [seconds]
+    rig.now = seconds / 2
+    rig.post(route(), "2")
+    rig.run()
+    assert not pings(rig)
+    rig.now = seconds
+    rig.run()
+    assert pings(rig) == [(2, True)]
+
+
+def test_a_ping_never_takes_a_first_lines_turn(paced):
+    for number in range(20):
+        paced.answer(route(who=seat(f"p{number}")), "first later")
+    assert paced.run(19).split() == ["first"] * 20
+    assert not pings(paced)
+    paced.run(1)
+    assert pings(paced) == [(20, False)]
+
+
+@pytest.mark.parametrize("options", [{"probe": True}, {"shown": threading.Event()}])
+def test_a_probe_and_an_approval_line_are_confirmed_at_the_next_turn(paced, options):
+    paced.outbox.say(route(), "heard?", **options)
+    paced.run(1)
+    assert pings(paced) == [(1, True)]
+
+
+def test_a_bounce_brings_the_ping_forward(paced):
+    paced.post(route("", seat("ann")), "1 2")
+    paced.run(1)
+    paced.outbox.bounced("net", "ann")
+    paced.run(1)
+    assert pings(paced) == [(2, True)]
+
+
+def test_a_ping_does_not_overtake_its_own_line(rig):
+    rig.link.backed_up = True
+    rig.outbox.say(route(), "1", probe=True)
+    rig.run()
+    assert pings(rig) == [(1, False)]
+
+
+def test_a_refusal_is_not_about_a_line_from_long_before(paced):
+    ann, bob = route(who=seat("ann")), route(who=seat("bob"))
+    paced.post(ann, "heard")
+    paced.run(10)
+    paced.post(bob, "refused")
     paced.run()
-    assert paced.wakes and not paced.link.pings
-    paced.link.backed_up = False
-    paced.run()
-    assert [ping.jumps for ping in paced.link.pings] == [True]
+    assert paced.outbox.refused("net", "#a".__eq__) == [bob]
 
 
 @pytest.mark.parametrize("seen_down", [True, False])
@@ -204,7 +169,7 @@ def test_a_dropped_connection_repeats_only_what_was_not_confirmed(rig, seen_down
     rig.run()
     rig.pong()
     rig.post(route(), "2 3")
-    rig.run()
+    rig.rest()
     rig.post(route(), "4")
     rig.receipt(route())
     old = rig.link.pings[-1].token
@@ -256,7 +221,7 @@ def test_a_bounce_is_not_taken_for_that_of_a_line_after_the_next_pong(rig):
     ann = route("", seat("ann"))
     for texts in ("1 2", "3"):
         rig.post(ann, texts)
-        rig.run()
+        rig.rest()
     rig.outbox.bounced("net", "ann")
     rig.pong(0)
     rig.run()
@@ -313,7 +278,7 @@ def test_a_batch_holds_one_answer_within_the_servers_limits(rig, limits, message
     answer = route()
     rig.post(answer, "o", Style.OPENING)
     rig.post(answer, "f1 f2 f3")
-    rig.post(route(who=seat("bob")), "other")
+    rig.post(route(), "other")
     rig.post(answer, "note", Style.NOTICE)
     rig.post(answer, "f4")
     assert rig.run() == messages
@@ -332,7 +297,7 @@ def test_stop_drops_one_persons_lines_for_good(paced):
     assert paced.outbox.has_lines(ann.conversation)
     assert not paced.outbox.has_lines(route("#b").conversation)
     paced.reconnect()
-    assert paced.run() == "b1"
+    assert paced.run() == ">b1"
 
 
 def test_unloading_hands_over_all_that_can_be_sent(paced):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+from limnoria_copilot.core.answer import Answer
 from limnoria_copilot.output.wire import Post, Style
 from supybot import conf
 
@@ -69,6 +70,32 @@ def test_a_channel_that_forbids_formatting_gets_none(edge):
     assert texts(edge, post) == ["\x02so\x02"]
     edge.hear("MODE #chan +c")
     assert texts(edge, post) == ["so"]
+
+
+@pytest.mark.parametrize("nick_prefix", [True, False])
+@pytest.mark.parametrize("nick", ["al", "n" * 30])
+def test_a_full_line_that_resumes_an_answer_names_its_asker_and_stays_whole(
+    edge, nick, nick_prefix
+):
+    edge.hear(f":{nick}!n@n.test JOIN #chan")
+    with conf.supybot.reply.withNickPrefix.context(nick_prefix):
+        ours, bobs = Answer(edge.route(nick)), Answer(edge.route("bob"))
+    full = "x" * ours.width(1)
+    edge.pager.extend(ours, ["a1", full, "a3"], complete=True)
+    edge.pager.extend(bobs, ["b1", "b2"], complete=True)
+    assert [msg.args[1] for msg in edge.messages()] == [
+        f"[AI] {nick}: a1",
+        "[AI] bob: b1",
+        f"[AI] {nick}: {full}",
+        "a3",
+        "[AI] bob: b2",
+    ]
+
+
+def test_the_plugins_own_page_resumes_without_the_marker(edge):
+    edge.pager.tell(edge.route("alice"), ["a1", "a2"])
+    edge.outbox.say(edge.route("bob"), "It failed.", lambda: None)
+    assert [msg.args[1] for msg in edge.messages()] == ["alice: a1", "bob: It failed.", "alice: a2"]
 
 
 def test_a_batch_does_not_overtake_the_line_before_it(edge):
