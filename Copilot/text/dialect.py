@@ -10,7 +10,7 @@ from markdown_it.rules_inline import StateInline
 LITERAL = r"""(?x:
     ://(?:(?![<>"`\]])[!-~])*[A-Za-z0-9/=]          # the rest of a URL
   | (?<=[A-Za-z]):(?:\\\*?[A-Za-z0-9_.$-]*)+        # the rest of C:\dir\*
-  | \\(?:\\|_\(|(?![*_`|]))                         # a backslash that escapes no markup
+  | \\(?:\\|_\(|(?![*_`]))                          # a backslash that escapes no markup
   | __[A-Za-z0-9]+(?:_[A-Za-z0-9]+)*__              # __init__
   | (?<=[A-Za-z0-9])\*\*(?=[A-Za-z0-9(])            # 2**3
   | (?<=[A-Za-z0-9)\].])\*(?=[A-Za-z0-9(])          # 2*3, .*x

@@ -22,8 +22,9 @@ _LOOKBEHIND = 1
 _WORD_CHARS = "".join(map(chr, range(ord("!"), ord("~") + 1)))
 _WORD = re.compile(rf"[!-~]{{1,{_LONGEST_WORD}}}")
 _NEXT = re.compile(
-    rf"""(?=[:\\_*`~!\[])(?:
-        (?P<literal>{LITERAL}) | \\(?P<escaped>.)
+    rf"""(?=[:\\_*`~!\[$])(?:
+        (?P<maths>\$\$ | \\[(\[] | (?<![A-Za-z0-9\\])\$(?=\S))
+      | (?P<literal>{LITERAL}) | \\(?P<escaped>.)
       | (?P<mark>`+ | (?:\*{{1,3}}+(?!\*)|(?<!\w)_{{1,3}}+(?!_)|~~(?!~))(?=\S)
                     | (?<![A-Za-z0-9_\]])!?\[(?!\[))
       | \*+ | _+ | ~+ | \[+
@@ -34,6 +35,14 @@ _LINK = re.compile(
     r"!?\[(?:[^\[\]]++|\[[^\[\]]*+(?:\]|\Z))*+"
     r"(?:\](?:\((?:[^()]++|\([^()]*+(?:\)|\Z))*+(?P<close>\))?)?)?"
 )
+# A formula keeps every character. Prices and variables also start with a dollar sign, so the search
+# for the end of one gives up with its sentence.
+_FORMULAS = {
+    "$": re.compile(r"\$(?:[^$`.!?]|[.!?](?!\s))*+(?P<close>(?<=\S)\$(?![A-Za-z0-9]))?"),
+    "$$": re.compile(r"\$\$(?:[^$`.!?]|[.!?](?!\s))*+(?P<close>\$\$)?"),
+    "\\(": re.compile(r"(?:(?!\\\))[^`])*+(?P<close>\\\))?"),
+    "\\[": re.compile(r"(?:(?!\\\])[^`])*+(?P<close>\\\])?"),
+}
 _STYLES = {"strong": BOLD, "em": ITALIC, "s": STRIKE}
 
 
@@ -85,11 +94,12 @@ class Inline:
         while match := _NEXT.search(text, position):
             position = match.end()
             pieces: Iterable[tuple[str, int]]
-            if mark := match["mark"]:
+            if mark := match["mark"] or match["maths"]:
                 limit = match.start() + _REACH
                 span = _span_pattern(mark[:_REACH]).match(text, match.start(), limit)
                 if span and span["close"]:
-                    pieces, position = _parse(span[0]), span.end()
+                    pieces = [(span[0], EXACT)] if match["maths"] else _parse(span[0])
+                    position = span.end()
                 elif span and span.end() == end < limit and not final:
                     end = match.start()
                     break
@@ -110,6 +120,8 @@ class Inline:
 @functools.lru_cache(maxsize=32)
 def _span_pattern(mark: str) -> re.Pattern[str]:
     """Matches from a mark for as long as it may still be closed, and then its `close`, if any."""
+    if mark in _FORMULAS:
+        return _FORMULAS[mark]
     if mark.endswith("["):
         return _LINK
     char, count = re.escape(mark[0]), len(mark)

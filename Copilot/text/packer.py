@@ -1,5 +1,7 @@
 """Packs styled text into IRC lines."""
 
+import copy
+import math
 import re
 from collections.abc import Callable
 
@@ -28,9 +30,10 @@ class Packer:
     """Collects text, and finishes a line whenever there is more than one can hold."""
 
     def __init__(
-        self, width: Callable[[int], int], opening: str, nicks: Nicks, command_chars: str
+        self, width: Callable[[int], int], page: int, opening: str, nicks: Nicks, command_chars: str
     ) -> None:
         self._width = width
+        self._page = page
         self._opening = opening
         self._nicks = nicks
         self._command_chars = command_chars
@@ -38,6 +41,9 @@ class Packer:
         self._styles = b""
         self._is_code = False
         self._block_ends: list[int] = []
+        self._seams: list[int] = []
+        # Text of more bytes than this is broken at its seams.
+        self._spread_above = math.inf
         self._count = 0
         self._finished: list[str] = []
 
@@ -55,12 +61,21 @@ class Packer:
             return
         self._text += text
         self._styles += bytes([style]) * len(text)
-        while self._text and size(self._content()) > self._room():
+        while self._text and size(self._content()) > self._most_held():
             self._finish(len(self._text))
 
     def mark(self, marker: str) -> None:
         """Writes a bullet or number, which stays with the word after it."""
-        self.write(marker + _GLUE, PLAIN)
+        self.write(f"{marker} ".replace(" ", _GLUE), PLAIN)
+
+    def seam(self) -> None:
+        """Marks the edge of a list's item, where a line had best end."""
+        if (end := len(self._content())) and end not in self._seams[-1:]:
+            self._seams.append(end)
+
+    def spread(self, above: int) -> None:
+        """Asks for a line an item, given more than `above` bytes and lines to spare."""
+        self._spread_above = min(self._spread_above, above)
 
     def divide(self) -> None:
         if not self._text.endswith(f"{_DIVIDER} "):
@@ -83,6 +98,19 @@ class Packer:
             self._finish(len(self._text))
         self._is_code = False
 
+    def close(self) -> None:
+        """Like `flush`, but spreads a list as far as that puts nothing on a further page."""
+        if not self._is_spread():
+            self.flush()
+            return
+        spare = self._page - self._count % self._page
+        share = math.ceil((len(self._seams) + 1) / spare)
+        dense = self._flushed(0)
+        # Items differ in length, so that an even share of them may not fit a line.
+        layouts = (self._flushed(items) for items in (share, len(self._seams) + 1))
+        self._finished += next((lines for lines in layouts if len(lines) <= spare), dense)
+        self._text, self._styles, self._seams = "", b"", []
+
     def hurry(self) -> None:
         """Finishes the first line early, if there is a sentence for it."""
         if not self._count and (end := self._last_sentence_end(len(self._text))):
@@ -94,9 +122,34 @@ class Packer:
     def _room(self) -> int:
         return self._width(self._count) - size(self._opening)
 
+    def _is_spread(self) -> bool:
+        return bool(self._seams) and size(self._text) > self._spread_above
+
+    def _most_held(self) -> int:
+        """A list's layout depends on its length. So it waits, unless it would fill the page."""
+        if not (self._count and self._is_spread()):
+            return self._room()
+        later = range(self._count, self._count + self._page - self._count % self._page)
+        return sum(map(self._width, later))
+
+    def _flushed(self, items: int) -> list[str]:
+        """The lines that the text would make with at most so many items on each, or else full."""
+        trial = copy.copy(self)
+        trial._finished, trial._block_ends = [], [*self._block_ends]
+        trial._seams = self._seams if items else []
+        while trial._text:
+            trial._finish(
+                trial._seams[items - 1] if trial._seams[items - 1 :] else len(trial._text)
+            )
+        return trial._finished
+
     def _last_sentence_end(self, limit: int) -> int:
         if self._is_code:
             return 0
+        if self._is_spread():
+            for seam in self._seams:
+                if seam <= limit and size(self._text[:seam]) >= _SHORTEST_OPENER:
+                    return seam
         ends = [*self._block_ends, *sentence_ends(self._text[: limit + 1], self._styles)]
         end = max((end for end in ends if end <= limit), default=0)
         return end if size(self._text[:end]) >= _SHORTEST_OPENER else 0
@@ -117,7 +170,9 @@ class Packer:
             self._count, self._opening, self._nicks = self._count + 1, "", nicks
         self._block_ends.clear()
         rest = self._text[end:] if self._is_code else self._text[end:].lstrip(_EDGE)
-        self._text, self._styles = rest, self._styles[len(self._text) - len(rest) :]
+        cut = len(self._text) - len(rest)
+        self._text, self._styles = rest, self._styles[cut:]
+        self._seams = [seam - cut for seam in self._seams if seam > cut]
 
     def _break(self, limit: int, budget: int) -> int:
         text = self._text
@@ -126,6 +181,8 @@ class Packer:
             return end
         if not self._count and (sentence_end := self._last_sentence_end(end)):
             return sentence_end
+        if self._is_spread() and (seams := [at for at in self._seams if end // 2 < at <= end]):
+            return seams[-1]
         gap = _LAST_BREAK.search(text, 1, end + 1)
         return (gap and len(clip(text, size(text[: gap.start()])))) or end
 

@@ -14,18 +14,20 @@ _SLICE = 2000
 class LineStream:
     """One answer. The first sentence goes out at once, and later lines when they are full.
 
-    `width(i)` is the byte budget of line i. `opening` starts line 0, if there is one.
+    `width(i)` is the byte budget of line i. `opening` starts line 0, if there is one. A long
+    numbered or a nested list is spread over the lines that a `page` of so many has to spare.
     """
 
     def __init__(
         self,
         width: Callable[[int], int],
         *,
+        page: int = 1,
         opening: str = "",
         is_nick: Callable[[str], bool] = lambda word: False,
         command_chars: str = "",
     ) -> None:
-        self._packer = Packer(width, opening, Nicks(is_nick), command_chars)
+        self._packer = Packer(width, page, opening, Nicks(is_nick), command_chars)
         self._blocks = Blocks(self._packer)
         self._half = ""
         self._begun = False
@@ -50,7 +52,7 @@ class LineStream:
         self._blocks.feed(legal(self._half))
         self._half = ""
         self._blocks.end_line()
-        self._packer.flush()
+        self._packer.close()
         return self._packer.take()
 
 
@@ -58,10 +60,13 @@ def render(
     markdown: str,
     width: Callable[[int], int],
     *,
+    page: int = 1,
     opening: str = "",
     is_nick: Callable[[str], bool] = lambda word: False,
     command_chars: str = "",
 ) -> list[str]:
     """The lines of a whole answer."""
-    stream = LineStream(width, opening=opening, is_nick=is_nick, command_chars=command_chars)
+    stream = LineStream(
+        width, page=page, opening=opening, is_nick=is_nick, command_chars=command_chars
+    )
     return stream.feed(markdown) + stream.close()

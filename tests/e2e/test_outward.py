@@ -27,6 +27,30 @@ def test_moderation_stops_the_work_and_refuses_more_until_it_is_lifted(start_bot
     ask(bob, model, "and now?")
 
 
+def test_a_muted_bot_makes_its_announcement_once_it_has_a_voice(start_bot, ircd):
+    bot = start_bot(enabled=False)
+    op = bot.person("alice", mode="+o")
+    ircd.mode("#chan", "+m-o bot")
+    op.say("#chan", "@copilot enable")
+    bot.wait_log("I am muted")
+    bot.restart()
+    ircd.mode("#chan", "+v bot")
+    op.expect("An AI model now reads")
+    op.sync()
+    bot.restart()
+    op.sync()
+    assert sum("An AI model" in text for text in texts(op)) == 1
+
+
+def test_a_plans_steps_each_get_a_line_if_there_is_room(start_bot, model):
+    alice = start_bot({"maxLines": 8}).person("alice")
+    steps = [f"{number}. Do the next thing that has to be done." for number in range(1, 8)]
+    model.script("\n".join(["This is how I would do it:", *steps]))
+    alice.say("#chan", "bot: how?")
+    alice.expect(r"7\. ")
+    assert texts(alice)[-7:] == steps
+
+
 def test_a_mute_that_the_bot_cannot_foresee_costs_one_answer(bot, ircd, model):
     alice = bot.person("alice")
     ircd.oper.join("#chan")

@@ -52,6 +52,21 @@ def sizes(lines):
         ("> to be\n> or\n\nHm", "» to be or | Hm"),
         ("| a | b |\n|---|:-:|\n| 1 | 2 |", f"{B}a – b{B} • 1 – 2"),
         ("a \t  b", "a b"),
+        ("- a\n  - b\n    - c\n      - d\n  - e", "• a ◦ b ▪ c ▪▪ d ◦ e"),
+        ("1. a\n   1. x\n   2. y", "1. a ◦ 1. x ◦ 2. y"),
+        ("+ fast\n- costly", "+ fast | - costly"),
+        ("Title\n===\nText", "Title | Text"),
+        ("| a\\|b |\n|-|", f"{B}a|b{B}"),
+        ("$$\na *b*\n- c\n+ d\n$$\n- e", "$$ a *b* - c + d $$ • e"),
+        ("\\[\na\n  - c\n\\]\n\nSo", "\\[ a - c \\] So"),
+        ("It is $$\na\n* c $$", "It is $$ a * c $$"),
+        ("So\n\\begin{align}\n- c\n\\end{align}", "So \\begin{align} - c \\end{align}"),
+        ("$$\nnot closed\n\n- a", "$$ not closed • a"),
+        ("$$x$$ is **it**\n- a", f"$$x$$ is {B}it{B} • a"),
+        ("x = a\n+ b\n- c\n* d\n\n- e", "x = a + b - c * d • e"),
+        ("10\n- 3\n= 7", "10 - 3 = 7"),
+        ("Set x = 5\n- a\n- b", "Set x = 5 • a • b"),
+        ("$5 **or** $6, $A **or** $B", f"$5 {B}or{B} $6, $A {B}or{B} $B"),
     ],
 )
 def test_markdown_becomes_irc_formatting(markdown, line):
@@ -68,6 +83,8 @@ def test_markdown_becomes_irc_formatting(markdown, line):
         *("use *args and **kwargs", "rm *.py src/**/*.js", "count(*) or count(*)", "a.*b.*c"),
         *("handlers[i](event)", "[1] and [2]", "#channel", "42.", "-5", "~5 to ~6", "¯\\_(ツ)_/¯"),
         *("a ` b", ">>> 1", "a | b", FAMILY),
+        *("* * * * * run", "* * * * *", "* 5 * * 1 run", "===", "-_-", ">>>", "> 5 GB", r"a\|b"),
+        *("${a}_{i} + {b}_{j}$", r"\(a^* + b^*\) or \[*x*\]", "so $$ *a* $$"),
     ],
 )
 def test_what_is_not_markdown_survives(text):
@@ -90,6 +107,8 @@ def test_what_is_not_markdown_survives(text):
         ("> ~~~\n> a\n> ~~~", ["a"]),
         ("def f():\n    return *a*", ["def f():", "    return *a*"]),
         ("```\n@property\n./configure\n```", ["│ @property", "│ ./configure"]),
+        ("So:\n\n    x\n    - c\n    ---\nOk", ["So:", "    x", "    - c", "    ---", "Ok"]),
+        ("@@ -1 +1 @@\n- old\n+ new\nOk", ["│ @@ -1 +1 @@", "- old", "+ new", "Ok"]),
         ("```a*b*c``` it is", ["```a*b*c``` it is"]),
     ],
 )
@@ -121,6 +140,7 @@ def test_a_long_line_of_code_loses_no_space():
         ),
         ([LEAD, ": 1. ", "a 2. ", "go.", " "], f"{LEAD}: 1. a 2. go."),
         ([LEAD, " https://a.", "example/?", "q.", " "], f"{LEAD} https://a.example/?q."),
+        ([LEAD, " costs $5", ".", " "], f"{LEAD} costs $5."),
         ([LEAD, " `a. ", "b` ", "ok.", " "], f"{LEAD} `a. b` ok."),
         ([LEAD, " **so. ", "Yes** ", "ok.", " "], f"{LEAD} {B}so. Yes{B} ok."),
         ([f"# {LEAD}\n", "Yes.", " "], f"{B}{LEAD}{B}: Yes."),
@@ -160,6 +180,40 @@ def test_a_60_line_answer_is_packed():
     assert len(lines) == 4
     assert all(line.startswith("• item") or not line.endswith("•") for line in lines)
     assert re.findall(r"\d+", " ".join(lines)) == [str(number) for number in range(60)]
+
+
+def plan(steps, length=50):
+    return f"{LEAD}:\n\n" + "".join(f"{n}. {'x' * length}.\n" for n in range(1, steps + 1))
+
+
+@pytest.mark.parametrize(
+    ("steps", "length", "page", "layout"),
+    [
+        (7, 50, 4, "123 456 7"),
+        (7, 50, 8, "1 2 3 4 5 6 7"),
+        (7, 50, 2, "1234567"),
+        (7, 120, 4, "123 456 7"),
+        (7, 180, 8, "1 2 3 4 5 6 7"),
+        (9, 180, 4, "12 34 56 7 8 9"),
+        (3, 30, 4, "123"),
+    ],
+)
+def test_a_long_numbered_list_uses_the_lines_that_its_page_can_spare(steps, length, page, layout):
+    text = plan(steps, length)
+    for lines in (streamed(text, page=page), streamed([text], page=page)):
+        numbers = ["".join(re.findall(r"\d", line)) for line in lines]
+        assert " ".join(filter(None, numbers)) == layout
+
+
+def test_each_branch_of_a_nested_list_has_a_line():
+    text = "- Fruit\n  - fig\n    - dry\n- Nuts\n  1. pecan\n\nEnd"
+    lines = ["• Fruit ◦ fig ▪ dry", "• Nuts ◦ 1. pecan", "End"]
+    assert whole(text, page=4) == streamed(text, page=4) == lines
+
+
+@pytest.mark.parametrize("text", ["Do:\n1. this\n2. that", "- an item of a flat list\n" * 12])
+def test_short_and_flat_lists_stay_on_one_line(text):
+    assert len(whole(text, page=4)) == 1
 
 
 def test_a_740_character_paragraph_is_packed_after_its_first_sentence():
@@ -254,6 +308,7 @@ FRAGMENTS = [
     ),
     *("word", "a", "2", f"{LEAD}. ", ".", "!", "@", "/", "https://a.example/", "C:", "user1"),
     *("中", "。", FAMILY, "\u0301", "\ud83d", "\ude00", "\0", "\x01", "\x02", "\x05", "\u200b"),
+    *("$", "$$", "\n$$\n", "\\[", "\\]", "\n+ ", "\n  - ", "\n2. ", " = ", "@@ -1 +1"),
     *("<think>", "<think>hm</think>", "<", "x" * 490),
 ]
 MARKDOWN = st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=60).map("".join)
@@ -282,9 +337,9 @@ def test_any_deltas_give_the_same_words(text, lengths):
 
 
 @seeded
-@given(MARKDOWN, CUTS, st.integers(24, 120))
-def test_any_text_gives_legal_lines_and_no_split_loses_anything(text, lengths, width):
-    lines = streamed(cut(text, lengths), width, command_chars="#")
+@given(MARKDOWN, CUTS, st.integers(24, 120), st.integers(1, 6))
+def test_any_text_gives_legal_lines_and_no_split_loses_anything(text, lengths, width, page):
+    lines = streamed(cut(text, lengths), width, page=page, command_chars="#")
     for line in lines:
         assert len(line.encode()) <= width
         assert all(line.count(code) % 2 == 0 for code in (B, I, S))
