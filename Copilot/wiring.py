@@ -18,6 +18,7 @@ from .intake.consent import Consent
 from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
+from .intake.recorder import Recorder
 from .intake.recovery import report_unfinished
 from .intake.switch import Switch
 from .intake.tracker import Tracker
@@ -27,6 +28,7 @@ from .irc.quiets import Quiets
 from .irc.roster import Roster
 from .irc.routes import is_connected
 from .output.alerter import Alerter
+from .output.announcer import Announcer
 from .output.indicator import Indicator
 from .output.link import Links
 from .output.mutes import Mutes
@@ -87,16 +89,20 @@ class Wiring:
             self.runner,
             self.mutes,
         )
+        recorder = Recorder(
+            store.recordings, self.backlogs, Announcer(self.outbox, self.mutes), self.runner
+        )
         self.switch = Switch(
             self.backlogs,
-            self.outbox,
             self.pager,
             self.runner,
             self.main,
+            Announcer(self.outbox, self.mutes),
             store.announcements,
+            recorder,
             self.quiets,
         )
-        self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent)
+        self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent, recorder)
         plugin.copilot._connect(
             main=self.main,
             intake=self.intake,

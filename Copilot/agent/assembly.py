@@ -178,7 +178,8 @@ class Assembly:
         life = Lifecycle(request.settings.limits, self.clock, self._slots)
         attempts, meter = self._attempts(request), self._meter(request)
         steering = Steering(request, life, store.tasks.finish, changed)
-        progress = Progress(life, self.clock, partial(output.act, request.route), changed)
+        act = partial(output.act, request.route, passing=True)
+        progress = Progress(life, self.clock, act, changed)
         extend = (lambda *lines, **options: None) if silent else output.extend
         draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)
         references = References(request, self.library, store.notes, memory)

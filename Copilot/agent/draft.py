@@ -36,6 +36,7 @@ class Draft:
         self._opening = f"{route.marker} " if route.marker else ""
         self._stream = LineStream(
             self._answer.width,
+            page=route.max_lines,
             opening=self._opening,
             is_nick=lambda word: word.lower() in nicks,
             command_chars=route.command_chars,

@@ -134,7 +134,8 @@ class Thread:
             task.life.end(Ending(Outcome.AMENDED))
         else:
             self._reporter.taken(addition)
-            self.submit(addition)
+            if not self.steer(addition):
+                self.take(addition)
             return
         self._reporter.taken(request)
         self._changed()
@@ -211,15 +212,14 @@ class Thread:
     def _reassure(self, id_: int, route: Route, waited: float) -> None:
         task = self._running.task if self._running else None
         life = task.life if task and task.request.id == id_ else None
+        say = partial(self._output.say, route, passing=True)
         if waited == PLACE_SECONDS:
-            if life and life.state is State.QUEUED:
-                self._output.say(
-                    route, _("I'm busy. You are number %d in line.") % life.place_in_line
-                )
+            if life and life.place_in_line:
+                say(_("I'm busy. You are number %d in line.") % life.place_in_line)
         elif life and life.state is State.STARTING:
-            self._output.say(route, _("I'm still getting started."))
+            say(_("I'm still getting started."))
         elif any(each.id == id_ for each in self._requests()):
-            self._output.say(route, _("I'll get to that once your earlier request is done."))
+            say(_("I'll get to that once your earlier request is done."))
 
     def _requests(self) -> list[Request]:
         return [each for each in self._queue if isinstance(each, Request)]

@@ -10,7 +10,7 @@ from ..agent.runner import Runner
 from ..core.i18n import _
 from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
-from ..intake.intake import Caller, private_route
+from ..intake.caller import Caller, private_route
 from ..output.pager import Pager
 from ..policy import approval
 from ..store.state import Store

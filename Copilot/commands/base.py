@@ -9,7 +9,8 @@ from supybot.commands import wrap
 
 from ..core.errors import Trouble
 from ..core.i18n import _
-from ..intake.intake import Caller, Intake
+from ..intake.caller import Caller
+from ..intake.intake import Intake
 from ..intake.typed import is_typed
 from ..irc.mainthread import MainThread
 

@@ -4,8 +4,8 @@ from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..intake.backlog import Backlogs
+from ..intake.caller import Caller
 from ..intake.identity import account_of, relayed_keys
-from ..intake.intake import Caller
 from ..intake.reading import RELAYED
 from ..irc.names import fold
 from ..irc.roster import Roster
@@ -31,7 +31,8 @@ class Privacy(Group):
     def optout(self, caller: Caller) -> str:
         """takes no arguments
 
-        Keeps all that you say on this network from the model, until you use 'copilot optin'.
+        Keeps all that you say on this network from the model, until you use 'copilot optin',
+        and erases your stored lines and requests in its channels.
         """
         person = caller.person
         name, keys = _speaker(caller)
@@ -39,8 +40,8 @@ class Privacy(Group):
             keys = (*keys, nick_key(caller.network, fold(caller.irc, person.nick)))
             self._roster.keep(caller.irc, person.seat)
             self._store.tasks.release_all_of(person)
-        saved = self._store.optouts.add(keys)
-        self._store.exchanges.withdraw(keys[:1])
+        saved = self._store.optouts.add(keys) and self._store.erasures.add_person(keys)
+        self._store.exchanges.withdraw(keys)
         self._runner.post(lambda agent: agent.withdraw_opted_out())
         self._backlogs.drop_opted_out(caller.irc)
         if not saved:

@@ -9,7 +9,7 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.request import Unfinished
 from ..core.status import Board
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..intake.listener import PROMPT
 from ..irc.names import fold
 from ..output.outbox import Outbox

@@ -8,7 +8,7 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import Access
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..settings import access, credentials
 from .base import Group, command, require_owner
 

@@ -6,7 +6,7 @@ from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.knowledge import Note
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..output.pager import Pager
 from ..policy import teaching
 from ..policy.audience import excluding
@@ -32,7 +32,7 @@ class Notes(Group):
         self._intake.admit(caller)
         if refusal := self._intake.withholds(caller, text):
             raise Trouble(refusal)
-        person, audience = caller.person, self._intake.audience(caller)
+        person, audience = caller.person, caller.audience
         note = Note(
             teaching.note_text(text),
             time.time(),
@@ -89,7 +89,7 @@ class Notes(Group):
         self._runner.post(lambda agent: agent.show_passages(request), caller.route)
 
     def _shown(self, caller: Caller, note: Note) -> str:
-        if caller.channel and excluding(note.audience, self._intake.readers(caller)):
+        if caller.channel and excluding(note.audience, caller.readers):
             return _("(set aside, as it was taught when fewer people could read this)")
         return note.text
 

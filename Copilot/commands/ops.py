@@ -12,7 +12,7 @@ from ..core.log import Log
 from ..core.settings import EFFORTS
 from ..core.status import Board
 from ..intake.backlog import is_on
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..intake.switch import Switch
 from ..irc.names import fold
 from ..output.outbox import Outbox
@@ -54,8 +54,8 @@ class Ops(Group):
     def disable(self, caller: Caller, channel: str | None) -> str:
         """[<channel>]
 
-        Switches the agent off in <channel>, ends its task and forgets the lines collected there.
-        You must be an op there. <channel> is needed only in private.
+        Switches the agent off in <channel>, ends its task and erases the lines collected or stored
+        there. You must be an op there. <channel> is needed only in private.
         """
         channel = self._own_channel(caller, channel)
         self._toggle(caller, channel, on=False)
@@ -76,7 +76,7 @@ class Ops(Group):
         """takes no arguments
 
         Erases this conversation's history, pages and held tasks, on disk too. In a channel you
-        must be an op.
+        must be an op, and its notes stay.
         """
         require_steward(caller)
         if fault := self._store.database.fault:
@@ -168,6 +168,7 @@ class Ops(Group):
         finally:
             if channel in caller.irc.state.channels:
                 self._switch.review_channel(caller.irc, channel)
+            self._switch.recorder.review()
 
 
 def model_name(board: Board, network: str, channel: str) -> str:

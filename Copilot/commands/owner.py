@@ -13,7 +13,7 @@ from ..core.findings import finding, verdict
 from ..core.i18n import _
 from ..core.log import Log
 from ..intake.backlog import is_on
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..irc.routes import throttle
 from ..output.outbox import Outbox
 from ..output.pager import Pager

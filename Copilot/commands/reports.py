@@ -5,7 +5,7 @@ import time
 from ..core.i18n import _
 from ..core.status import Board, Status
 from ..intake.backlog import is_on
-from ..intake.intake import Caller
+from ..intake.caller import Caller
 from ..policy import admission, budget
 from ..settings import snapshot
 from ..store.state import Store

@@ -51,10 +51,11 @@ _ANY = r"(?s:.+)"
 _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit"), ""),
+    **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit", "notes"), ""),
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
-    **dict.fromkeys(("ask", "plan"), _ANY),
+    **dict.fromkeys(("ask", "plan", "remember", "search"), _ANY),
     **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
+    "forget": r"#?\d+",
     "stop": r"(\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
     "show": f"({APPROVAL_ID})?",

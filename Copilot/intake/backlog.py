@@ -31,10 +31,9 @@ _numbers = itertools.count(1)
 
 
 @dataclass(slots=True)
-class _Said:
+class Said:
     number: int
     at: float
-    # As it is shown. Behind a bridge it is not the hostmask's.
     nick: str
     hostmask: str
     account: str
@@ -51,9 +50,9 @@ class Backlog:
     sieve: re.Pattern[str]
     # Whether Limnoria takes every line there for a command.
     unaddressed: bool
-    buffer: deque[_Said]
+    buffer: deque[Said]
     # Who left and when, as lines without text.
-    departures: deque[_Said]
+    departures: deque[Said]
 
 
 def ears_of(irc: Any, channel: str) -> Ears:
@@ -115,18 +114,20 @@ class Backlogs:
             backlog.departures.clear()
 
     def collect(
-        self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool, nick: str = ""
-    ) -> None:
-        """`nick` is the speaker's own name, if the sender only passes their words on."""
+        self, irc: Any, backlog: Backlog, msg: Any, text: str, *, is_request: bool
+    ) -> Said | None:
         account, seat = account_of(irc, msg), None
         if self._optouts:
             allowed, seat = self._consent.hear(irc, msg.prefix, account, text)
             if not allowed:
-                return
-        number, nick = next(_numbers), nick or msg.nick
-        backlog.buffer.append(
-            _Said(number, time.time(), nick, msg.prefix, account, seat, text, is_request)
-        )
+                return None
+        number, now = next(_numbers), time.time()
+        said = Said(number, now, msg.nick, msg.prefix, account, seat, text, is_request)
+        backlog.buffer.append(said)
+        return said
+
+    def readable(self, irc: Any, backlog: Backlog, said: Said) -> Line | None:
+        return self._reader(irc, backlog, None)(said)
 
     def leave(self, irc: Any, msg: Any, channels: Iterable[str], nick: str) -> None:
         """Notes that `nick` is gone from those channels, by the PART, QUIT or KICK in `msg`."""
@@ -135,7 +136,7 @@ class Backlogs:
         account = account_of(irc, msg) if own else ""
         for channel in channels:
             if (backlog := self.get(irc, channel)) and backlog.buffer.maxlen:
-                left = _Said(next(_numbers), time.time(), nick, hostmask, account, None, "", False)
+                left = Said(next(_numbers), time.time(), nick, hostmask, account, None, "", False)
                 backlog.departures.append(left)
 
     def drop_opted_out(self, irc: Any) -> None:
@@ -182,7 +183,7 @@ class Backlogs:
 
     def _reader(
         self, irc: Any, backlog: Backlog, only_from: frozenset[int] | None
-    ) -> Callable[[_Said], Line | None]:
+    ) -> Callable[[Said], Line | None]:
         """Gives a line if the model may read it; `only_from` holds the approvers' ids."""
         keys = self._keys(irc.network)
 
@@ -199,7 +200,7 @@ class Backlogs:
                 and not ircdb.checkCapability(hostmask, f"{backlog.name},-copilot", users)
             )
 
-        def read(said: _Said) -> Line | None:
+        def read(said: Said) -> Line | None:
             if not (readable(said.hostmask) and (whose := keys(said))):
                 return None
             text = said.text if said.text.isprintable() else ircutils.stripFormatting(said.text)
@@ -210,11 +211,11 @@ class Backlogs:
 
         return read
 
-    def _keys(self, network: str) -> Callable[[_Said], tuple[str, ...]]:
+    def _keys(self, network: str) -> Callable[[Said], tuple[str, ...]]:
         """Gives the keys of those whose words a line holds, or none if one has opted out."""
         keys_of_sender = cache(partial(self._consent.identities.keys, network))
 
-        def keys(said: _Said) -> tuple[str, ...]:
+        def keys(said: Said) -> tuple[str, ...]:
             sender = keys_of_sender(said.hostmask, said.account, said.seat)
             relayed = behind(network, said.hostmask, said.account, said.text)
             covers = self._optouts.covers
@@ -224,12 +225,12 @@ class Backlogs:
 
 
 def _last(
-    said: Reversible[_Said], count: int, read: Callable[[_Said], Line | None]
+    said: Reversible[Said], count: int, read: Callable[[Said], Line | None]
 ) -> tuple[Line, ...]:
     return tuple(itertools.islice(filter(None, map(read, reversed(said))), count))[::-1]
 
 
-def _recognizer(network: str, person: Person) -> Callable[[_Said], bool]:
+def _recognizer(network: str, person: Person) -> Callable[[Said], bool]:
     """Tells their lines, also as alice_ or alice|away. It grants nothing, so it may guess."""
     name, stem, address = name_of(person.nick), stem_of(person.nick), userhost(person.hostmask)
 

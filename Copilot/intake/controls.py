@@ -16,7 +16,8 @@ from ..policy.pacing import Rate
 from . import typed
 from .addressing import Command
 from .botcommands import Outer
-from .intake import Caller, Intake
+from .caller import Caller
+from .intake import Intake
 
 HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"})
 # More than anyone can read pages.
@@ -90,7 +91,8 @@ class Controls:
 
     def _is_useful(self, caller: Caller, name: str) -> bool:
         """Whether it does more than draw an error. A refusal must never stand in its way."""
-        if name in ("approve", "deny", "show") and not caller.person.approver:
+        person = caller.person
+        if name in ("approve", "show", "deny") and not (person.approver or person.op):
             return False
         return name == "optout" or (name in HINTED and self.applies(caller, name))
 
@@ -110,9 +112,9 @@ class Controls:
     def _is_asked_to_decide(self, caller: Caller) -> bool:
         """To anyone but an approver or its asker, what waits is none of their business."""
         person, conversation = caller.person, caller.conversation
-        plan = self._intake.store.plans.get(conversation)
-        if plan and not plan.needs_id and (person.approver or plan.author == person.key):
-            return True
+        for plan in self._intake.store.plans.get(conversation):
+            if not plan.needs_id and (person.approver or plan.author == person.key):
+                return True
         return any(
             status.pending
             and status.running

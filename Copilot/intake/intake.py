@@ -6,12 +6,11 @@ from typing import Any
 
 from supybot import callbacks, ircdb
 
-from ..core.audience import Audience, Readers
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.protocols import Inbox, Output
-from ..core.request import ConversationId, Person, Request, Route, Unfinished
+from ..core.request import ConversationId, Request, Unfinished
 from ..core.status import Board
 from ..irc import routes
 from ..irc.channels import is_secret, member_nicks, topic_of
@@ -23,54 +22,14 @@ from ..policy.pacing import Loop, LoopGuard, Rate
 from ..settings import access, snapshot
 from ..settings.values import value
 from ..store.state import Store
-from . import readers
 from .backlog import Backlogs, is_on
+from .caller import Caller, private_route
 from .consent import behind, opted_out
-from .identity import Identities, account_of, history_owner, speaker_of
+from .identity import Identities, account_of, speaker_of
 from .passwords import may_hold_password
+from .reach import Reach
 
-# In private, only an approver has a workspace or MCP servers.
-_ONE_PERSON = Readers(allow="approvers", trusted=True)
 _CHANNELS_NAMED = 3
-
-
-@dataclass(frozen=True)
-class Caller:
-    """Someone speaking to the plugin. `channel` is empty in private."""
-
-    irc: Any
-    msg: Any
-    channel: str
-    person: Person
-    route: Route
-
-    @property
-    def network(self) -> str:
-        return self.route.conversation.network
-
-    @property
-    def conversation(self) -> ConversationId:
-        return self.route.conversation
-
-    @property
-    def is_present(self) -> bool:
-        """Whether they see what is said where they spoke. An outsider may write there too."""
-        conversation = self.conversation
-        state = self.irc.state.channels.get(conversation.channel)
-        if state is None:
-            return not conversation.channel
-        rank = conversation.scope
-        if self.person.relayed:
-            return not rank
-        return readers.has_rank(state, self.person.nick, rank) or ("n" in state.modes and not rank)
-
-
-def private_route(irc: Any, person: Person, msgid: str = "") -> Route:
-    if person.relayed:
-        raise Trouble(_("I can't write in private to someone behind a bridge."))
-    return routes.route(
-        irc, ConversationId(irc.network, "", history_owner(person)), "", person.seat, msgid
-    )
 
 
 @dataclass
@@ -89,6 +48,7 @@ class Intake:
     def __post_init__(self) -> None:
         self.loops = LoopGuard()
         self._rate = Rate()
+        self.reach = Reach(self.store, self.roster, self.identities, self.backlogs, self.log)
 
     def caller(self, irc: Any, msg: Any, *, typed: bool, channel: str | None = None) -> Caller:
         """`channel` judges their authority there, wherever they spoke."""
@@ -138,7 +98,7 @@ class Intake:
             raise Trouble(admission.switched_off())
         if refusal := admission.channel_refusal(allow, caller.person):
             raise Trouble(refusal)
-        if self._audience(caller) and not caller.is_present:
+        if caller.audience and not caller.is_present:
             raise Trouble(_("I answer there only those who can read it."))
 
     def ask(
@@ -161,7 +121,7 @@ class Intake:
         person = caller.person
         if ircdb.checkIgnored(person.hostmask, caller.channel):
             return
-        unseen = person.typed and self._audience(caller) and not caller.is_present
+        unseen = person.typed and caller.audience and not caller.is_present
         route = private_route(caller.irc, person) if unseen and not person.relayed else caller.route
         self.output.refuse(route, person, text)
 
@@ -198,6 +158,14 @@ class Intake:
         self._check_rate(caller, request.settings.limits.per_minute)
         return request
 
+    def lookup(self, caller: Caller, words: str) -> Request:
+        """An admitted request that no model will see."""
+        self.admit(caller)
+        self.mutes.admit(caller.route)
+        request = self.errand(caller, words)
+        self._check_rate(caller, request.settings.limits.per_minute)
+        return request
+
     def withholds(self, caller: Caller, words: str) -> str:
         """Why the model may not see these words of the caller's, or nothing if it may."""
         if self.store.optouts.covers(caller.person.keys):
@@ -224,8 +192,7 @@ class Intake:
         except Trouble:
             # That must not keep the first choice from answering. Doctor names it.
             fallback = None
-        rank = caller.conversation.scope if caller.conversation.channel else ""
-        return Request(
+        request = Request(
             text=words,
             words=words,
             asker=caller.person,
@@ -240,10 +207,11 @@ class Intake:
             # Anyone may have written it, and under `full` only approvers' words get through.
             topic="" if settings.permissions.full else topic_of(irc, channel),
             nicks=member_nicks(irc, channel),
-            audience=self._audience(caller),
-            readers=readers.in_channel(irc, channel, rank, own=True) if channel else _ONE_PERSON,
+            audience=caller.audience,
+            readers=caller.readers,
             plan=plan,
         )
+        return replace(request, knowledge=self.reach.knowledge(irc, caller.msg, request, channel))
 
     def awaits_answer(self, caller: Caller) -> bool:
         return any(
@@ -252,10 +220,6 @@ class Intake:
             and status.running.asker.seat is caller.person.seat
             for status in self.board.busy(caller.conversation)
         )
-
-    def _audience(self, caller: Caller) -> Audience:
-        conversation = caller.conversation
-        return readers.audience_of(caller.irc, conversation.channel, conversation.scope)
 
     def _loops(self, caller: Caller) -> bool:
         person = caller.person

@@ -19,6 +19,7 @@ from .controls import HINTED, Controls
 from .identity import SEAT, speaker_of
 from .intake import Intake
 from .reading import RELAYED, Reader
+from .recorder import Recorder
 
 PROMPT = "copilot.prompt"
 # A Command or Hint that the plugin sees to itself.
@@ -37,6 +38,7 @@ class Listener:
     pager: Pager
     wire: Wire
     consent: Consent
+    recorder: Recorder
     # For each network, the server's time when the bot last connected or joined.
     arrived: dict[str, float] = field(default_factory=dict)
 
@@ -172,7 +174,9 @@ class Listener:
                 if not ircmsgs.isAction(msg):
                     return
                 text = f"/me {ircmsgs.unAction(msg)}"
-            self.intake.backlogs.collect(irc, backlog, msg, text, is_request=prompt is not None)
+            collect = self.intake.backlogs.collect
+            if said := collect(irc, backlog, msg, text, is_request=prompt is not None):
+                self.recorder.record(irc, backlog, said)
 
     def _command(self, irc: Any, msg: Any) -> None:
         typed.expire(msg)

@@ -1,6 +1,7 @@
 """Keeps the backlogs in step with the settings and with the channels that the bot is in."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from supybot import world
@@ -12,26 +13,28 @@ from ..irc.channels import is_secret
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
 from ..irc.quiets import Quiets
-from ..irc.routes import channel_route
-from ..output.outbox import Outbox
+from ..output.announcer import Announcer, Notice
 from ..output.pager import Pager
 from ..store.announcements import Announcements
 from .backlog import Backlogs, is_on
+from .recorder import Recorder
 
 
 @dataclass(frozen=True)
 class Switch:
     backlogs: Backlogs
-    outbox: Outbox
     pager: Pager
     inbox: Inbox
     main: MainThread
+    announcer: Announcer
     announcements: Announcements
+    recorder: Recorder
     quiets: Quiets
     # The channels that were closed when last seen.
     _closed: set[ConversationId] = field(default_factory=set)
 
     def review(self) -> None:
+        self.recorder.review()
         for irc in world.ircs:
             for channel in list(irc.state.channels):
                 self.review_channel(irc, channel)
@@ -39,7 +42,9 @@ class Switch:
     def review_channel(self, irc: Any, channel: str) -> None:
         conversation = ConversationId(irc.network, fold(irc, channel))
         if not is_on(irc.network, channel):
+            self.announcer.withdraw(conversation)
             self.announcements.remove(conversation)
+            self.recorder.review_channel(irc, conversation)
             self.switch_off(irc, channel)
             return
         if self.backlogs.get(irc, channel) is None:
@@ -48,14 +53,18 @@ class Switch:
         self.backlogs.open(irc, channel)
         self.quiets.follow(irc, channel)
         self.review_modes(irc, channel)
-        if self.announcements.add(conversation):
-            self._announce(irc, channel)
+        if self.announcements.is_due(conversation):
+            told = partial(self.announcements.add, conversation)
+            self.announcer.announce(irc, conversation, Notice(_notice(irc.nick), told))
+        self.recorder.review_channel(irc, conversation)
 
     def review_modes(self, irc: Any, channel: str) -> None:
         """What was said in a closed channel is not for those who come once it is open."""
         conversation = ConversationId(irc.network, fold(irc, channel))
         if channel not in irc.state.channels:
             return
+        self.announcer.retry(conversation)
+        self.recorder.announcer.retry(conversation)
         if is_secret(irc, channel):
             self._closed.add(conversation)
         elif conversation in self._closed and channel not in irc.startedSync:
@@ -77,10 +86,10 @@ class Switch:
         self.pager.drop(lambda route: there(route.conversation))
         self.inbox.dismiss(there)
 
-    def _announce(self, irc: Any, channel: str) -> None:
-        notice = _(
-            "An AI model now reads this channel and answers when you say %s: and a question. "
-            "Recent lines go to its provider as background. To keep yours out, say "
-            "copilot optout"
-        )
-        self.outbox.say(channel_route(irc, channel), notice % irc.nick)
+
+def _notice(nick: str) -> str:
+    notice = _(
+        "An AI model now reads this channel and answers when you say %s: and a question. "
+        "Recent lines go to its provider as background. To keep yours out, say copilot optout"
+    )
+    return notice % nick

@@ -18,11 +18,12 @@ from ..irc.quiets import Quiets
 from ..irc.routes import is_connected
 from ..irc.speech import may_speak
 from ..policy import admission
-from ..settings import access, snapshot
+from ..settings import snapshot
 from . import readers
 from .backlog import Backlog
+from .caller import private_route
 from .identity import is_approver
-from .intake import Intake, private_route
+from .intake import Intake
 
 _MOST_NAMES = 200
 
@@ -161,28 +162,7 @@ class IrcView:
             return False
         if request.conversation.channel:
             return backlog.conversation.channel == request.conversation.channel
-        return self._is_member(irc, request, backlog.name) and self._same_providers(
-            request, backlog
-        )
-
-    def _same_providers(self, request: Request, backlog: Backlog) -> bool:
-        """A channel's lines go to no provider that the owner has not named for that channel."""
-        where = request.conversation.network, backlog.name, self._intake.log
-        try:
-            first = access.first_choice(*where)
-            named = {each.source for each in (first, access.fallback(first, *where)) if each}
-        except Trouble:
-            return False
-        return all(each.source in named for each in (request.access, request.fallback) if each)
-
-    def _is_member(self, irc: Any, request: Request, channel: str) -> bool:
-        # A trigger or an alias gets no further than its own conversation.
-        seat = request.asker.seat
-        return (
-            request.asker.typed
-            and seat.nick in irc.state.channels[channel].users
-            and self._intake.roster.holds_nick(irc, seat)
-        )
+        return self._intake.reach.may_read(irc, request, backlog.name)
 
     def _other_channel(self, irc: Any, request: Request, channel: str) -> Route:
         refusal = Trouble(
@@ -193,7 +173,7 @@ class IrcView:
         if not (
             backlog
             and backlog.name in irc.state.channels
-            and self._is_member(irc, request, channel)
+            and self._intake.reach.is_member(irc, request, channel)
         ):
             raise refusal
         nick = request.asker.seat.nick

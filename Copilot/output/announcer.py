@@ -1,33 +1,43 @@
-"""Tells a channel that a model reads it, and tries again until the server has accepted that."""
+"""Tells a channel what it must know, and tries again until the server has accepted that."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from supybot import world
 
-from ..core.i18n import _
 from ..core.request import ConversationId, Route
 from ..irc.routes import channel_route
-from ..store.announcements import Announcements
 from .mutes import Mutes
 from .outbox import Outbox
 
 
+class Notice(NamedTuple):
+    text: str
+    # Called once the channel has been told.
+    told: Callable[[], None]
+
+
 class Announcer:
-    def __init__(self, outbox: Outbox, mutes: Mutes, announcements: Announcements) -> None:
+    """For one kind of notice."""
+
+    def __init__(self, outbox: Outbox, mutes: Mutes) -> None:
         self._outbox = outbox
         self._mutes = mutes
-        self._announcements = announcements
+        self._notices: dict[ConversationId, Notice] = {}
         self._under_way: dict[ConversationId, Route] = {}
         self._unheard: dict[ConversationId, Route] = {}
         # After the mutes' own, which may lift a block.
         outbox.on_accepted.append(self._accepted)
 
-    def announce(self, irc: Any, conversation: ConversationId) -> None:
+    def announce(self, irc: Any, conversation: ConversationId, notice: Notice) -> None:
         """The first try is made whatever the modes say, since the bot may be exempt from them."""
+        if conversation in self._under_way:
+            return
+        self._notices[conversation] = notice
         if conversation in self._unheard:
             self.retry(conversation)
-        elif conversation not in self._under_way and self._announcements.is_due(conversation):
+        else:
             self._post(irc, conversation)
 
     def retry(self, conversation: ConversationId) -> None:
@@ -38,19 +48,15 @@ class Announcer:
             self._post(irc, conversation)
 
     def withdraw(self, conversation: ConversationId) -> None:
-        """The agent is off there, so the channel is told anew when it is next switched on."""
         self._under_way.pop(conversation, None)
         self._unheard.pop(conversation, None)
-        self._announcements.remove(conversation)
+        self._notices.pop(conversation, None)
 
     def _post(self, irc: Any, conversation: ConversationId) -> None:
-        notice = _(
-            "An AI model now reads this channel and answers when you say %s: and a question. "
-            "Recent lines go to its provider as background. To keep yours out, say "
-            "copilot optout"
-        )
         self._under_way[conversation] = route = channel_route(irc, conversation.channel)
-        self._outbox.say(route, notice % irc.nick, partial(self._settled, route), probe=True)
+        self._outbox.say(
+            route, self._notices[conversation].text, partial(self._settled, route), probe=True
+        )
 
     def _accepted(self, route: Route) -> None:
         conversation = route.conversation
@@ -59,7 +65,7 @@ class Announcer:
         # Some servers accept a muted member's line, and show it only to the ops.
         elif not self._mutes.goes_to_ops(route):
             del self._under_way[conversation]
-            self._announcements.add(conversation)
+            self._notices.pop(conversation).told()
 
     def _settled(self, route: Route) -> None:
         if self._under_way.get(route.conversation) is route:

@@ -9,13 +9,12 @@ class Announcements:
         self._database = database
         self._conversations = {key for (key,) in database.read("SELECT place FROM announced")}
 
-    def add(self, conversation: ConversationId) -> bool:
-        """Returns whether it had not been told yet."""
-        if conversation.key in self._conversations or self._database.fault:
-            return False
+    def is_due(self, conversation: ConversationId) -> bool:
+        return conversation.key not in self._conversations and not self._database.fault
+
+    def add(self, conversation: ConversationId) -> None:
         self._conversations.add(conversation.key)
         self._database.write("REPLACE INTO announced VALUES (?)", conversation.key)
-        return True
 
     def remove(self, conversation: ConversationId) -> None:
         if conversation.key in self._conversations:

@@ -72,7 +72,7 @@ class Irc:
     def __init__(self):
         self.lines, self.alerts = [], []
 
-    def say(self, route, text, then=None):
+    def say(self, route, text, then=None, *, passing=False):
         self.lines += [text] if text else []
         if then:
             then()
@@ -80,7 +80,7 @@ class Irc:
     def tell(self, route, paragraphs):
         self.lines += paragraphs
 
-    def act(self, route, line, shown=None):
+    def act(self, route, line, shown=None, *, passing=False):
         self.lines.append(f"* {line}")
 
     def extend(self, answer, lines, *, complete):

@@ -18,7 +18,8 @@ def found(person, text="database zanzibar", target="#chan"):
 
 def start(bot, person):
     """Returns once the channel is told, and lines are stored."""
-    configure(bot.person("owner"), "history.days", 30, "#chan")
+    owner = bot.person("owner")
+    configure(owner, "history.days", 30, "#chan")
     person.expect(TOLD)
 
     def stored():
@@ -26,6 +27,7 @@ def start(bot, person):
         return found(person, "microphone")
 
     wait_for(stored)
+    return owner
 
 
 def test_it_is_off_until_set_and_holds_only_later_lines_across_a_restart(bot, model):
@@ -50,13 +52,13 @@ def test_it_is_off_until_set_and_holds_only_later_lines_across_a_restart(bot, mo
 @pytest.mark.parametrize("how", ["optout", "clear", "disable", "setting"])
 def test_erasing(bot, model, how):
     alice, bob = bot.person("alice", mode="+o"), bot.person("bob")
-    start(bot, alice)
+    owner = start(bot, alice)
     alice.say("#chan", DECISION)
     bob.say("#chan", "and bob likes quokkas")
     assert found(bob)
     assert files_holding(bot.data_dir, "zanzibar")
     if how == "setting":
-        configure(bot.people["owner"], "history.days", 0, "#chan")
+        configure(owner, "history.days", 0, "#chan")
     else:
         alice.say("#chan", f"@copilot {how}")
     wait_for(lambda: not files_holding(bot.data_dir, "zanzibar"))

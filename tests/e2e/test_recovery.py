@@ -19,7 +19,7 @@ from harness import (
     alive,
     wait_for,
 )
-from harness.talk import ask, idle, status, texts
+from harness.talk import ask, idle, settled, status, texts
 
 
 def database(bot):
@@ -97,6 +97,7 @@ def test_a_runtime_that_dies_while_idle_costs_no_request(bot, model):
 def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
     alice, bob, owner = bot.person("alice"), bot.person("bob"), bot.person("owner")
     ask(alice, model, "remember pineapple")
+    settled(bot)
     model.script(Hang())
     alice.say("#chan", "bot: a long job")
     model.wait(2)
@@ -201,11 +202,9 @@ def test_an_answer_survives_a_dropped_connection(start_bot, ircd, model):
     bot.wait_log("Reconnecting|ERROR.*Dropped|Disconnect")
     gate.open()
     alice.expect("four")
-    assert [text.strip("\x11\x0f")[-5:].strip() for text in texts(alice)][1:] == [
-        "two",
-        "three",
-        "four",
-    ]
+    # What the server had not confirmed yet comes twice.
+    said = [text.split()[-1] for text in texts(alice)]
+    assert said in (["one", "two"] * times + ["three", "four"] for times in (1, 2))
 
 
 def test_an_answer_that_is_cut_off_trails_off(bot, model):

@@ -37,10 +37,10 @@ class Channel:
     def backlog(self):
         return self.backlogs.get(self.irc, "#chan")
 
-    def say(self, sender, *texts, nick=""):
+    def say(self, sender, *texts):
         for text in texts:
             msg = message(sender)
-            self.backlogs.collect(self.irc, self.backlog, msg, text, is_request=False, nick=nick)
+            self.backlogs.collect(self.irc, self.backlog, msg, text, is_request=False)
 
     def leave(self, sender):
         msg = message(sender)

@@ -46,7 +46,7 @@ class Edge:
             self.outbox, self.pager, self.board, self.quiets, alerter, log, lambda: self.now
         )
         self.mutes.on_blocked = lambda address, conversations: self.blocked.append(conversations)
-        self.announcer = Announcer(self.outbox, self.mutes, self.store.announcements)
+        self.announcer = Announcer(self.outbox, self.mutes)
         self._pings = []
 
     def hear(self, *lines):

@@ -2,6 +2,7 @@
 
 import pytest
 from limnoria_copilot.core.request import ConversationId
+from limnoria_copilot.output.announcer import Notice
 from limnoria_copilot.output.mutes import Muted
 
 CHAN = ConversationId("test", "#chan")
@@ -9,7 +10,9 @@ CANNOT_SEND = "404 bot #chan :Cannot send to channel"
 
 
 def announces(edge):
-    edge.announcer.announce(edge.irc, CHAN)
+    if edge.store.announcements.is_due(CHAN):
+        notice = Notice("An AI model now reads this.", lambda: edge.store.announcements.add(CHAN))
+        edge.announcer.announce(edge.irc, CHAN, notice)
     return sum("An AI model now reads" in line for line in edge.sent())
 
 
