@@ -87,6 +87,8 @@ def test_a_page_loses_its_navigation_and_keeps_its_own_anchors():
 def test_sphinxs_directives_and_roles_become_words():
     source = """\
 .. module:: bot
+   :synopsis: A bot,
+      in two lines.
 
 The bot.conf file
 =================

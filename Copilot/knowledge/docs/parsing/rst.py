@@ -69,7 +69,7 @@ class _Directive(Directive):
 
     def run(self) -> list[Any]:
         name = self.name.lower().rpartition(":")[2]
-        argument = re.sub(r"(?m)^\s*:[\w-]+:(?: .*)?$", "", "".join(self.arguments)).strip()
+        argument = re.split(r"(?m)^\s*:[\w-]+:(?: |$)", "".join(self.arguments))[0].strip()
         if name in _SILENT:
             return []
         if name in _CODE:
