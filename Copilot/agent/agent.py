@@ -201,7 +201,12 @@ class Agent:
         route = request.route
         found = (await self.library.search(request, request.text))[: route.max_lines]
         lines = [passages.summary(each, route.width - route.opening) for each in found]
-        self._output.tell(route, lines or [_("I found nothing on that.")])
+        if lines:
+            self._output.tell(route, lines)
+        elif self.library.is_reading(request):
+            self._output.say(route, _("I found nothing on that, but I am still reading the docs."))
+        else:
+            self._output.say(route, _("I found nothing on that."))
 
     async def choose_model(
         self, request: Request, name: str, switch: Callable[[str], None]

@@ -35,6 +35,8 @@ class References:
         found = passages.fitting(found, links=True)
         self.given = [*found, *self.given]
         self._memory.hold(found)
+        if not found and self._library.is_reading(self._request):
+            return "Nothing matches so far, but the docs are still being indexed."
         return passages.shown(found, links=True)
 
     def links(self, citing: Citing, answer: str) -> list[str]:

@@ -198,9 +198,7 @@ def _why_cut(reason: str) -> str:
 
 def _cited(links: list[str]) -> str:
     return "".join(
-        f" <{link}>"
-        if link.startswith(("http://", "https://"))
-        else f" (`{link.replace('`', '')}`)"
+        f" {link}" if link.startswith(("http://", "https://")) else f" (`{link.replace('`', '')}`)"
         for link in map(one_line, links)
     )
 

@@ -1,5 +1,6 @@
 """Which channels someone reaches from a private conversation, and what a request may draw on."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,7 +77,7 @@ class Reach:
             readers.audience_of(irc, channel),
             tuple(value("docs", network, channel)),
             value("docs.url", network, channel),
-            factoids=factoids.makeFilename(channel) if factoids else "",
+            factoids=os.path.abspath(factoids.makeFilename(channel)) if factoids else "",
             has_history=not full and ConversationId(network, name) in self.store.recordings.days,
             instructions=instructions if is_own else "",
         )

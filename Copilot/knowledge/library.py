@@ -15,6 +15,7 @@ from ..core.request import ConversationId, Line, Request
 from ..store.state import Store
 from ..text.plain import size
 from .docs.library import Docs
+from .docs.progress import State
 from .finder import Finder
 from .index import Index, load_model
 from .keeper import Keeper
@@ -97,6 +98,11 @@ class Library:
                 break
             kept.append((where, note))
         return kept
+
+    def is_reading(self, request: Request) -> bool:
+        """Whether any of its docs are yet to be indexed whole."""
+        sources = (source for each in request.knowledge for source in each.docs)
+        return any(self.docs.progress(source).state is State.INDEXING for source in sources)
 
     def counts(self, request: Request) -> Counter[Source]:
         """Of the passages that the request can draw on. It blocks."""

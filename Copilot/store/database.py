@@ -12,9 +12,9 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
 
-# The files named n*.sql take the database from version n - 1 to n. A released one never changes.
+# The file n.sql takes the database from version n - 1 to n. A released one never changes.
 _SCHEMA = Path(__file__).with_name("schema")
-VERSION = max(int(path.name[0]) for path in _SCHEMA.glob("*.sql"))
+VERSION = max(int(path.stem) for path in _SCHEMA.glob("*.sql"))
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Database:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
         for number in range(version + 1, VERSION + 1):
-            script = "".join(map(Path.read_text, sorted(_SCHEMA.glob(f"{number}*.sql"))))
+            script = (_SCHEMA / f"{number}.sql").read_text()
             connection.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
 
     def _give_up(self, error: Exception) -> None:

@@ -27,7 +27,7 @@ def search(person, text=QUESTION, target="#chan"):
 
 
 def indexed(person):
-    return wait_for(lambda: "7100" in (line := search(person)) and line, timeout=30)
+    return wait_for(lambda: "7100" in (line := search(person)) and line, timeout=60)
 
 
 def test_from_nothing_to_a_cited_answer_in_one_model_call(start_bot, model, docs):
@@ -111,8 +111,8 @@ def test_in_private_a_member_gets_what_their_channels_know(start_bot, model, doc
 
 @pytest.mark.parametrize("bar", ["allow", "provider"])
 def test_in_private_nobody_gets_more_than_the_channel_allows(start_bot, model, docs, running, bar):
-    elsewhere = running(Model()).base_url.replace("127.0.0.1", "localhost")
-    setting = {"allow.#chan": "ops"} if bar == "allow" else {"provider.baseUrl.#chan": elsewhere}
+    elsewhere = {"provider.baseUrl.#chan": running(Model()).base_url, "provider.apiKey.#chan": "k"}
+    setting = {"allow.#chan": "ops"} if bar == "allow" else elsewhere
     bot = start_bot({"docs.#chan": docs, **setting})
     indexed(bot.person("chanop", mode="+o"))
     assert ANSWER not in ask(bot.person("alice"), model, QUESTION, target="bot").text

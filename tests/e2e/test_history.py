@@ -12,8 +12,10 @@ TOLD = "I store this channel's lines for 30 days"
 
 
 def found(person, text="database zanzibar", target="#chan"):
+    person.sync()
+    before = len(person.heard)
     person.say(target, f"@copilot search {text}")
-    return "found nothing" not in person.expect(r"found nothing|\d\d:\d\d .*: ").text
+    return "found nothing" not in wait_for(lambda: person.heard[before:])[0].text
 
 
 def start(bot, person):

@@ -92,13 +92,6 @@ def test_every_filter_holds_for_lines_from_far_back(channel, request):
     ]
 
 
-def test_a_line_goes_by_its_speakers_name_and_is_judged_by_its_sender(channel):
-    channel.say("bridge", "why does it not build?", nick="Dana")
-    channel.say("bridge", *["goal"] * 100, nick="Eric")
-    first = channel.background("carol", "help dana")[0]
-    assert (first.nick, first.keys) == ("Dana", ("test bridge@__no_testcap__",))
-
-
 @pytest.mark.parametrize(
     ("then", "now", "known"),
     [

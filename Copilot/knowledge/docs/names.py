@@ -24,6 +24,11 @@ _NOT_DOCS = re.compile(
     r"(?:requirements|constraints)(?:[-_.].*)?\.txt|(?:cmakelists|cmakecache|robots)\.txt"
     r"|(?:genindex(?:-.+)?|py-modindex|bookindex|404)\.html"
 )
+# A page about passwords has a format with headings. A plain list is more likely the real thing.
+_SECRETS = re.compile(
+    r"(?:.*[-_ ])?(?:credentials?|secrets?|passw(?:or)?ds?|tokens?|(?:api[-_]?)?keys?"
+    r"|(?:recovery|backup)[-_ ]codes)\.te?xt"
+)
 _NOT_OURS = re.compile(
     r"node_modules|bower_components|vendor(?:ed)?|_vendor|third[-_]?party|(?:site|dist)-packages"
     r"|venv|__pycache__|__macosx|htmlcov|.+\.(?:egg|dist)-info"
@@ -42,6 +47,6 @@ def format_of(path: str) -> Format | None:
 
 
 def is_passed_over(name: str) -> bool:
-    """Whether a file or directory is hidden, vendored or generated."""
+    """Whether a file or directory is hidden, secret, vendored or generated."""
     name = name.lower()
-    return bool(name.startswith(".") or _NOT_DOCS.fullmatch(name) or _NOT_OURS.fullmatch(name))
+    return name[:1] == "." or any(each.fullmatch(name) for each in (_NOT_DOCS, _SECRETS, _NOT_OURS))

@@ -1,0 +1,102 @@
+ALTER TABLE retired ADD COLUMN doomed INTEGER NOT NULL DEFAULT 0;
+UPDATE retired SET doomed = place NOT IN (SELECT place FROM conversations);
+
+ALTER TABLE tasks ADD COLUMN words TEXT NOT NULL DEFAULT '';
+UPDATE tasks SET words = text WHERE text NOT LIKE '%The plan is approved. Carry it out.%';
+
+-- Such an action may quote a message or a file.
+ALTER TABLE audit ADD COLUMN verbatim INTEGER NOT NULL DEFAULT 0;
+UPDATE audit SET verbatim = 1;
+
+CREATE TABLE plans (
+    place TEXT, author TEXT, id TEXT NOT NULL, detail TEXT NOT NULL, words TEXT NOT NULL,
+    needs_id INTEGER NOT NULL, PRIMARY KEY (place, author));
+CREATE TABLE traits (source TEXT, model TEXT, found TEXT NOT NULL, PRIMARY KEY (source, model));
+
+CREATE TABLE connections (
+    network TEXT, scope TEXT, nick TEXT NOT NULL, userhost TEXT NOT NULL, seen REAL NOT NULL,
+    PRIMARY KEY (network, scope)) WITHOUT ROWID;
+CREATE TABLE bot_users (
+    scope TEXT PRIMARY KEY, id INTEGER NOT NULL, name TEXT NOT NULL, proof TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE approvers (
+    setting TEXT, name TEXT, scope TEXT NOT NULL, PRIMARY KEY (setting, name)) WITHOUT ROWID;
+CREATE TABLE opted_out (holder TEXT, key TEXT, PRIMARY KEY (holder, key)) WITHOUT ROWID;
+CREATE TABLE opted_in (key TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Version 1 went by names and hostmasks. What it holds under a user's name goes to whoever has that
+-- name now, and what it holds under a hostmask to the first connection that is seen with it.
+UPDATE tasks SET person = network || ' mask:' || lower(hostmask)
+WHERE channel != '' AND person NOT LIKE '% account:%' AND person NOT LIKE '%!%';
+
+CREATE TEMP TABLE old_optouts AS
+SELECT person, nick, substr(person, 1, instr(person, ' ')) AS network FROM optouts;
+CREATE TEMP TABLE held_optouts AS
+SELECT person, nick, network, CASE
+    WHEN person LIKE '% account:%' OR person LIKE '%!%' THEN person
+    ELSE coalesce(
+        (SELECT person FROM old_optouts
+         WHERE network = own.network AND nick = own.nick AND person LIKE '% account:%'),
+        network || 'mask:' || nick || '!' || substr(person, length(network) + 1))
+    END AS holder
+FROM old_optouts AS own;
+INSERT INTO opted_out
+SELECT holder, person FROM held_optouts
+UNION SELECT holder, network || 'nick:' || nick FROM held_optouts;
+
+CREATE TEMP TABLE old_scopes AS
+SELECT substr(place, 1, instr(place, ' ') - 1) AS network,
+       substr(place, instr(place, ' ') + 1) AS scope
+FROM (
+    SELECT place FROM conversations
+    UNION SELECT network || ' ' || scope FROM tasks
+    UNION SELECT person FROM tasks
+    UNION SELECT holder FROM opted_out);
+INSERT INTO connections
+SELECT network, scope, '', '', strftime('%s', 'now') FROM old_scopes WHERE scope LIKE 'mask:%';
+INSERT INTO bot_users
+SELECT DISTINCT scope, 0, substr(scope, 6), '' FROM old_scopes WHERE scope LIKE 'user:%';
+
+DROP TABLE optouts;
+DROP TABLE old_optouts;
+DROP TABLE held_optouts;
+DROP TABLE old_scopes;
+
+CREATE TABLE remainders (
+    id INTEGER PRIMARY KEY, place TEXT NOT NULL, saved REAL NOT NULL, network TEXT NOT NULL,
+    channel TEXT NOT NULL, scope TEXT NOT NULL, target TEXT NOT NULL, hostmask TEXT NOT NULL,
+    link TEXT NOT NULL, generated INTEGER NOT NULL, max_lines INTEGER NOT NULL,
+    lines TEXT NOT NULL);
+
+-- A channel's row with no asker is the one history of version 1, until a thread inherits it.
+CREATE TABLE threads (
+    place TEXT, asker TEXT, session TEXT NOT NULL, runtime TEXT NOT NULL, workspace TEXT NOT NULL,
+    model TEXT NOT NULL, effort TEXT NOT NULL, summary TEXT NOT NULL, guests INTEGER NOT NULL,
+    unanswered TEXT NOT NULL, recalled INTEGER NOT NULL, voices TEXT NOT NULL,
+    -- NULL if it was never recorded.
+    audience TEXT,
+    used REAL NOT NULL, PRIMARY KEY (place, asker));
+INSERT INTO threads
+SELECT place, '', session, runtime, workspace, model, effort, summary, guests, '', 0, '[]', NULL,
+       strftime('%s', 'now')
+FROM conversations;
+DROP TABLE conversations;
+
+CREATE TABLE exchanges (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, place TEXT NOT NULL, at REAL NOT NULL,
+    asker TEXT NOT NULL, nick TEXT NOT NULL, request TEXT NOT NULL, words TEXT NOT NULL,
+    answer TEXT NOT NULL, session TEXT NOT NULL, guests INTEGER NOT NULL, voices TEXT NOT NULL,
+    audience TEXT NOT NULL);
+CREATE INDEX exchanges_by_place ON exchanges (place, id);
+CREATE INDEX exchanges_by_session ON exchanges (session, place);
+
+CREATE TABLE notes (
+    place TEXT, number INTEGER, text TEXT NOT NULL, at REAL NOT NULL, nick TEXT NOT NULL,
+    keys TEXT NOT NULL, by_approver INTEGER NOT NULL, audience TEXT NOT NULL,
+    PRIMARY KEY (place, number));
+CREATE TABLE note_numbers (place TEXT PRIMARY KEY, last INTEGER NOT NULL);
+
+CREATE TABLE recordings (place TEXT PRIMARY KEY, days INTEGER NOT NULL);
+CREATE TABLE erasures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, collection TEXT NOT NULL, before REAL NOT NULL,
+    keys TEXT NOT NULL);
