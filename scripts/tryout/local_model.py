@@ -44,6 +44,7 @@ def start(services: Services) -> dict[str, str]:
         "provider": "custom",
         "provider.baseUrl": f"http://{HOST}:{port}/v1",
         "provider.contextTokens": "8192",
+        "provider.opensInReasoning": "False",
         "model": MODEL,
         "supervisor.enabled": "False",
     }
