@@ -50,6 +50,8 @@ class Reporter:
         elif ending.event is Event.BUDGET:
             self.refused(request, ending.message)
         elif ending.outcome is not Outcome.AMENDED:
+            if ending.outcome is Outcome.ANSWERED:
+                self._tasks.answered(request.id)
             if ending.outcome is Outcome.ANSWERED and request.plan:
                 self._propose(request, answer)
             elif ending.outcome is Outcome.ANSWERED and was_long:

@@ -19,19 +19,20 @@ def report_unfinished(irc: Any, tasks: Tasks, roster: Roster, outbox: Outbox) ->
         seat = None if task.target else roster.seat(irc, task.hostmask, live=False)
         return routes.route(irc, task.conversation, task.target, seat)
 
-    cut_off, never_started = tasks.take_unreported(irc.network)
-    for task in cut_off:
+    waiting: defaultdict[tuple[ConversationId, str], list[Unfinished]] = defaultdict(list)
+    for state, task in tasks.take_unreported(irc.network):
+        if state != "running":
+            waiting[task.conversation, state].append(task)
+            continue
         held = tasks.hold(task, _("A restart cut it off."))
         line = _("A restart cut off my task for %s. Say copilot resume to go on, or copilot abort.")
         outbox.say(route(task), line % task.nick, partial(tasks.reported, held))
-    by_conversation: defaultdict[ConversationId, list[Unfinished]] = defaultdict(list)
-    for task in never_started:
-        by_conversation[task.conversation].append(task)
-    for waiting in by_conversation.values():
-        nicks = ", ".join(dict.fromkeys(task.nick for task in waiting))
-        outbox.say(
-            route(waiting[0]),
-            _("I restarted before I got to the requests of %s. Please ask again.") % nicks,
+    for (_conversation, state), alike in waiting.items():
+        line = (
+            _("I restarted, so my last answers to %s may not have arrived whole.")
+            if state == "answered"
+            else _("I restarted before I got to the requests of %s. Please ask again.")
         )
-        for task in waiting:
+        outbox.say(route(alike[0]), line % ", ".join(dict.fromkeys(task.nick for task in alike)))
+        for task in alike:
             outbox.say(route(task), "", partial(tasks.finish, task.id))

@@ -8,17 +8,17 @@ from .database import Database
 
 
 class Tasks:
-    """A row is `queued`, `running` or `held`.
+    """A row is `queued`, `running`, `answered` or `held`.
 
     It is removed, or marked `held`, only once the asker has been told. So any other row that
-    is found at start-up belongs to someone who is still waiting.
+    is found at start-up belongs to someone who may still be waiting.
     """
 
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
         self._held: dict[ConversationId, tuple[Unfinished, ...]] = {}
-        self._unreported: dict[str, tuple[list[Unfinished], list[Unfinished]]] = {}
+        self._unreported: dict[str, list[tuple[str, Unfinished]]] = {}
         for id_, network, channel, scope, *rest, state in database.read(
             "SELECT id, network, channel, scope, target, hostmask, person, text, words, plan,"
             " typed, reason, state FROM tasks ORDER BY id"
@@ -27,12 +27,11 @@ class Tasks:
             if state == "held":
                 self.hold(task)
             else:
-                cut_off, never_started = self._unreported.setdefault(network, ([], []))
-                (cut_off if state == "running" else never_started).append(task)
+                self._unreported.setdefault(network, []).append((state, task))
 
-    def take_unreported(self, network: str) -> tuple[list[Unfinished], list[Unfinished]]:
-        """The tasks that the last run left running, and those that it left queued."""
-        return self._unreported.pop(network, ([], []))
+    def take_unreported(self, network: str) -> list[tuple[str, Unfinished]]:
+        """The tasks that the last run left, each after its state."""
+        return self._unreported.pop(network, [])
 
     def add(self, task: Unfinished) -> None:
         conversation = task.conversation
@@ -44,6 +43,9 @@ class Tasks:
 
     def start(self, id_: int) -> None:
         self._database.write("UPDATE tasks SET state = 'running' WHERE id = ?", id_)
+
+    def answered(self, id_: int) -> None:
+        self._database.write("UPDATE tasks SET state = 'answered' WHERE id = ?", id_)
 
     def finish(self, id_: int) -> None:
         self._database.write("DELETE FROM tasks WHERE id = ?", id_)

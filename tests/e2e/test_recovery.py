@@ -95,13 +95,13 @@ def test_a_runtime_that_dies_while_idle_costs_no_request(bot, model):
 
 @pytest.mark.parametrize("how", ["kill", "stop", "reload"])
 def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
-    alice, bob, owner = bot.person("alice"), bot.person("bob"), bot.person("owner")
+    alice, owner = bot.person("alice"), bot.person("owner")
     ask(alice, model, "remember pineapple")
     settled(bot)
     model.script(Hang())
     alice.say("#chan", "bot: a long job")
     model.wait(2)
-    bob.say("#chan", "bot: me next")
+    alice.say("#chan", "@copilot plan this next")
     wait_for(lambda: "1 in the queue" in status(owner))
     if how == "reload":
         owner.say("bot", "reload Copilot")
@@ -110,7 +110,7 @@ def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
         getattr(bot, how)()
         bot.start()
     wait_for(lambda: any("alice" in text and "copilot resume" in text for text in texts(alice)))
-    wait_for(lambda: any("bob" in text and "ask again" in text for text in texts(bob)))
+    wait_for(lambda: any("alice" in text and "ask again" in text for text in texts(alice)))
     assert len(model.requests) == 2
     bot.restart()
     model.script("Finished.")
@@ -235,11 +235,29 @@ def test_lines_sent_into_a_dead_connection_are_sent_again(start_bot, running, mo
     assert len(server.heard) == 1
 
 
+def test_a_kill_before_an_answer_is_confirmed_holds_no_task(start_bot, running):
+    server = running(ScriptedIrcd(members=("alice",)))
+    bot = start_bot(servers=server)
+    server.answers_pings = False
+    server.send(":alice!a@host.test PRIVMSG #chan :bot: hello there")
+    server.expect("alice: OK")
+
+    def is_idle():
+        server.send(":alice!a@host.test PRIVMSG #chan :@copilot status")
+        return "idle" in server.expect("State: ").text
+
+    wait_for(is_idle)
+    bot.kill()
+    bot.start()
+    server.expect("answers to alice may not have arrived")
+    assert is_idle()
+
+
 def test_a_line_that_crosses_a_change_of_nick_is_sent_again(start_bot, running, model):
     server = running(ScriptedIrcd())
     start_bot({"directMessages": "everyone"}, servers=server)
     server.answers_pings = False
-    server.send(":alice!a@host.test PRIVMSG bot :hello there")
+    server.send(":alice!a@host.test JOIN #chan", ":alice!a@host.test PRIVMSG bot :hello there")
     server.expect("PRIVMSG alice :.*OK")
     server.send(":alice!a@host.test NICK alice2", ":irc.test 401 bot alice :No such nick")
     assert server.expect("OK").target == "alice2"
