@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ...text.plain import bite, size
-from .terms import terms
+from .terms import among
 
 _BREAKS = (r"\n\s*\n", r"\n", r"[.!?]\s+|[。！？]", r"\s+", r"[^a-zA-Z0-9]")
 _LAST_BREAKS = [re.compile(rf".*(?:{pattern})", re.DOTALL) for pattern in _BREAKS]
@@ -31,7 +31,7 @@ def excerpt(text: str, width: int, weights: Mapping[str, float]) -> str:
         return text
     width -= 2 * size(_GAP)
     pieces = list(parts(text, width // _STEPS))
-    found = [weights.keys() & terms(piece) for piece in pieces]
+    found = [among(piece, weights.keys()) for piece in pieces]
     sizes = list(map(size, pieces))
 
     def end_of(start: int) -> int:

@@ -1,4 +1,4 @@
-"""Fits the best matches of all collections into a number of bytes."""
+"""Fits the best matches of all collections into a number of bytes, as a model is shown them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,15 +9,22 @@ from ...text.plain import size
 from .excerpts import excerpt
 from .ranking import Match
 
+# The bytes around a passage, and around each of its lines; for chat, the same with time and nick.
+_FRAME, _LINE = 16, 4
+_CHAT_FRAME, _CHAT_LINE = 40, 8
 # Much chat has the words of a question only because it asks the same.
 _CHAT = 0.7
 # A collection that has filled all the room counts for this much less, which lets others in.
 _CROWDING = 1.0
+# How much a short text's cheapness counts: 1 would rank by score per byte.
+_THRIFT = 0.4
 # A shorter excerpt says too little.
 _LEAST_BYTES = 120
-# A text as short as an IRC line is cut only for want of room.
+# A text as short as an IRC line is shown whole or not at all, unless it is the best.
 _WHOLE_BYTES = 600
-_CRUMB_BYTES = 20
+_CRUMB_BYTES = 40
+# Chat lines that are this near share a frame.
+_NEAR_LINES, _NEAR_SECONDS = 10, 3600
 _ALSO = " | "
 
 
@@ -37,8 +44,9 @@ class Hit:
 
     @property
     def size(self) -> int:
-        """The bytes of all its texts, titles, links and speakers."""
-        return sum(size(each.text) + _label_size(each) for each in self.passages)
+        """The bytes that it takes in a request: with its frame, and without its link."""
+        frame = _FRAME if self.name else _CHAT_FRAME
+        return frame + sum(size(each.text) + _labels(each, self.name) for each in self.passages)
 
 
 def fit(
@@ -46,34 +54,59 @@ def fit(
 ) -> list[Hit]:
     """`matches` has those of each collection. `weights` choose the part of a long passage."""
     used: Counter[str] = Counter()
-    chosen: dict[int, tuple[Match, Passage]] = {}
+    shown: dict[int, Passage] = {}
+    groups: list[list[Match]] = []
     seen: dict[object, int] = {}
     alone = sum(map(len, matches)) == 1
     for match in _best_first(matches, used, most_bytes):
-        passage, room = match.stored.passage, most_bytes - used.total()
-        same = (match.shelf.name, match.stored.name, passage.text, passage.audience)
+        stored, room = match.stored, most_bytes - used.total()
+        passage = stored.passage
+        same = (match.shelf.name, stored.name, passage.text, passage.audience)
         if same in seen and match.beside is None:
             # One text under several headings is shown once, under them all.
-            first, shown = chosen[seen[same]]
-            more = _ALSO + passage.title
-            if passage.title not in shown.title.split(_ALSO) and size(more) <= room:
-                chosen[seen[same]] = first, replace(shown, title=shown.title + more)
+            first, more = shown[seen[same]], _ALSO + passage.title
+            if passage.title not in first.title.split(_ALSO) and size(more) <= room:
+                shown[seen[same]] = replace(first, title=first.title + more)
                 used[match.shelf.name] += size(more)
             continue
+        joined = [group for group in groups if any(_near(match, each) for each in group)]
+        frame = (_FRAME if stored.name else _CHAT_FRAME) * (1 - len(joined))
         # No passage takes all the room from others, and the first gets the most.
-        width = room if alone else max(most_bytes // (3 if chosen else 2), _WHOLE_BYTES)
-        width = min(width, room - _label_size(passage))
-        if width < min(size(passage.text), _WHOLE_BYTES if match.shelf.chat else _LEAST_BYTES):
+        width = room if alone else max(most_bytes // (3 if shown else 2), _WHOLE_BYTES)
+        length = size(passage.text)
+        whole = match.shelf.chat or (shown and length <= _WHOLE_BYTES)
+        least = min(length, _WHOLE_BYTES if whole else _LEAST_BYTES)
+        if not (cut := _cut(match, weights, least, width, room - frame)):
             continue
-        seen[same] = match.stored.id
-        passage = replace(passage, text=excerpt(passage.text, width, weights))
-        used[match.shelf.name] += size(passage.text) + _label_size(passage)
-        chosen[match.stored.id] = match, passage
-    return _group(chosen)
+        seen[same], shown[stored.id] = stored.id, cut
+        used[match.shelf.name] += frame + size(cut.text) + _labels(cut, stored.name)
+        if joined:
+            joined[0] += [*(each for group in joined[1:] for each in group), match]
+            groups = [group for group in groups if all(group is not old for old in joined[1:])]
+        else:
+            groups.append([match])
+    return [_hit(group, shown) for group in groups]
 
 
-def _label_size(passage: Passage) -> int:
-    return size(passage.title + passage.link + passage.speaker)
+def _labels(passage: Passage, name: str) -> int:
+    if not name:
+        return _CHAT_LINE + size(passage.speaker)
+    return size(passage.title or name) + _LINE * len(passage.text.splitlines())
+
+
+def _cut(
+    match: Match, weights: Mapping[str, float], least: int, width: int, room: int
+) -> Passage | None:
+    """With from `least` to `width` bytes of text, and within `room` with its labels."""
+    passage, name = match.stored.passage, match.stored.name
+    width = min(width, room - _labels(replace(passage, text="."), name))
+    while width >= least:
+        cut = replace(passage, text=excerpt(passage.text, width, weights))
+        # How many lines it has is known only now.
+        if (over := size(cut.text) + _labels(cut, name) - room) <= 0:
+            return cut
+        width = size(cut.text) - min(over, size(cut.text) // 4 + 1)
+    return None
 
 
 def _best_first(
@@ -84,31 +117,36 @@ def _best_first(
         crowding = 1 + _CROWDING * used[shelf.name] / most_bytes
         return queue[-1].score * (_CHAT if shelf.chat else 1) / crowding
 
-    queues = [sorted(each, key=lambda match: (match.score, match.stored.id)) for each in matches]
+    queues = list(map(_queue, matches))
     while (queues := list(filter(None, queues))) and most_bytes - used.total() > _CRUMB_BYTES:
         yield max(queues, key=merit).pop()
 
 
-def _group(chosen: dict[int, tuple[Match, Passage]]) -> list[Hit]:
-    """Chat lines that belong together are one hit, in the place of the best of them."""
-    groups: list[list[int]] = []
-    for id, (match, _passage) in chosen.items():
-        near = {id - 1, id + 1, match.beside} if match.shelf.chat else set()
-        joined = [
-            group
-            for group in groups
-            if near and any(each in near or chosen[each][0].beside == id for each in group)
-        ]
-        if joined:
-            joined[0] += [*(each for group in joined[1:] for each in group), id]
-            groups = [group for group in groups if group not in joined[1:]]
-        else:
-            groups.append([id])
-    hits = []
-    for group in groups:
-        best = next((id for id in group if chosen[id][0].beside is None), group[0])
-        match, passage = chosen[best]
-        before = tuple(chosen[id][1] for id in sorted(group) if id < best)
-        after = tuple(chosen[id][1] for id in sorted(group) if id > best)
-        hits.append(Hit(match.shelf.name, match.stored.name, passage, before, after))
-    return hits
+def _queue(matches: Sequence[Match]) -> list[Match]:
+    """The best comes last, and before it those that promise most for their bytes."""
+
+    def promise(match: Match) -> float:
+        # A short chat line is cheap only because it says little.
+        thrift = 0 if match.shelf.chat else _THRIFT
+        length = min(max(len(match.stored.passage.text), _LEAST_BYTES), _WHOLE_BYTES)
+        return float(match.score / length**thrift)
+
+    ranked = sorted(matches, key=lambda match: (match.score, match.stored.id))
+    return sorted(ranked[:-1], key=promise) + ranked[-1:]
+
+
+def _near(one: Match, other: Match) -> bool:
+    """Whether they are chat lines that belong together. A hit shows only its first one's time."""
+    if not one.shelf.chat:
+        return False
+    a, b = one.stored, other.stored
+    close = abs(a.id - b.id) <= _NEAR_LINES or one.beside == b.id or other.beside == a.id
+    return close and abs(a.passage.at - b.passage.at) <= _NEAR_SECONDS
+
+
+def _hit(group: list[Match], shown: Mapping[int, Passage]) -> Hit:
+    best = next((match for match in group if match.beside is None), group[0])
+    ids = sorted(match.stored.id for match in group)
+    before = tuple(shown[id] for id in ids if id < best.stored.id)
+    after = tuple(shown[id] for id in ids if id > best.stored.id)
+    return Hit(best.shelf.name, best.stored.name, shown[best.stored.id], before, after)

@@ -3,21 +3,26 @@
 import re
 import threading
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy
 from numpy.typing import NDArray
 
 from ...core.errors import Trouble
 from ...core.i18n import _
+from ...core.passage import Passage
 from ...text.plain import legal
 from .file import IndexFile
 from .model import Embed
 from .records import read_passage
+from .terms import own_heading
 
 _DIMENSIONS = 384
 _BATCH = 64
-_NEAREST = 40
+_NEAREST = 48
+# So many are compared in full. The signs of their vectors pick them, at a 32nd of the reading.
+_COMPARED = 1500
+# What a heading's own meaning weighs beside that of the whole passage, in which it drowns.
+_HEADING = 0.5
 # A long question costs time, and says what it is about early on.
 _QUERY_CHARACTERS = 250
 _RETRY_SECONDS = 600
@@ -29,9 +34,31 @@ def _readable(text: str) -> str:
     return _URL_START.sub("", legal(text))
 
 
-class _Vectors(NamedTuple):
-    ids: NDArray[numpy.int64]
-    rows: NDArray[numpy.float32]
+def _meaning(passage: Passage, embed: Embed) -> NDArray[numpy.float32]:
+    vector = embed(_readable(f"{passage.title}: {passage.text}".removeprefix(": ")))
+    if heading := own_heading(passage):
+        vector = vector + _HEADING * embed(_readable(heading))
+    return vector / numpy.linalg.norm(vector)
+
+
+class _Vectors:
+    def __init__(self, ids: NDArray[numpy.int64], rows: NDArray[numpy.float32]) -> None:
+        self.ids, self.rows = ids, rows
+        # What all passages of a manual share would make many signs alike.
+        self._centre = rows.mean(axis=0)
+        self._signs = self._signs_of(rows).T.copy()
+
+    def nearest(self, wanted: NDArray[numpy.float32], first: int) -> dict[int, float]:
+        start = self.ids.searchsorted(first)
+        unlike = numpy.bitwise_count(self._signs[:, start:] ^ self._signs_of(wanted)[:, None])
+        near = start + unlike.sum(axis=0, dtype=numpy.uint16).argsort(kind="stable")[:_COMPARED]
+        # Not @, for which BLAS keeps threads spinning on every core.
+        likeness = numpy.einsum("ij,j->i", self.rows[near], wanted)
+        best = (-likeness).argsort()[:_NEAREST]
+        return dict(zip(self.ids[near[best]].tolist(), likeness[best].tolist(), strict=True))
+
+    def _signs_of(self, vectors: NDArray[numpy.float32]) -> NDArray[numpy.uint64]:
+        return numpy.packbits(vectors > self._centre, axis=-1).view(numpy.uint64)
 
 
 class Meanings:
@@ -64,15 +91,7 @@ class Meanings:
         if not (self._embed and (known := firsts.keys() & vectors)):
             return {}
         wanted = self._embed(_readable(text)[:_QUERY_CHARACTERS])
-        found = {}
-        for number in known:
-            ids, rows = vectors[number]
-            start = ids.searchsorted(firsts[number])
-            # Not @, for which BLAS keeps threads spinning on every core.
-            ids, likeness = ids[start:], numpy.einsum("ij,j->i", rows[start:], wanted)
-            best = (-likeness).argsort()[:_NEAREST]
-            found[number] = dict(zip(ids[best].tolist(), likeness[best].tolist(), strict=True))
-        return found
+        return {number: vectors[number].nearest(wanted, firsts[number]) for number in known}
 
     def _run(self) -> None:
         while not self._file.fault:
@@ -113,8 +132,7 @@ class Meanings:
         for id, record in rows:
             if self._file.fault:
                 return False
-            passage = read_passage(record)
-            vector = embed(_readable(f"{passage.title}: {passage.text}".removeprefix(": ")))
+            vector = _meaning(read_passage(record), embed)
             made.append((vector.astype("<f2").tobytes(), id))
         if made:
             with self._file.writing() as db:

@@ -15,12 +15,16 @@ from .terms import forms, is_unspaced, normal, stem, terms, words
 _EDGE = 400
 _MOST_TERMS = 24
 _MOST_COMPOUNDS = 8
+# With more, a line is a report, however friendly.
+_CASUAL_SUBJECTS = 3
 _GRAMMAR = frozenset(wordlists.GRAMMAR.split())
 _PLEASANTRIES = frozenset(wordlists.PLEASANTRIES.split())
+_PLEASANT_TERMS = frozenset(terms(wordlists.PLEASANTRIES))
 _EVERYDAY = frozenset(terms(wordlists.EVERYDAY + wordlists.RECALLING))
 _RECALLING = frozenset(wordlists.RECALLING.split())
-PLAIN = _EVERYDAY.union(terms(wordlists.GRAMMAR), terms(wordlists.PLEASANTRIES))
+PLAIN = _EVERYDAY.union(terms(wordlists.GRAMMAR), _PLEASANT_TERMS)
 _ASKING = frozenset(wordlists.ASKING.split())
+_PLEADING = frozenset(wordlists.PLEADING.split())
 _MONTHS = {name: number for number, name in enumerate(wordlists.MONTHS.split(), 1)}
 _FILLER = re.compile("|".join(map(normal, wordlists.UNSPACED.split())))
 _QUOTED = re.compile(r"[`\"](\w+)[`\"]")
@@ -46,12 +50,19 @@ class Query:
     small_talk: bool
     # It has a pleasantry, and does not look like a question.
     casual: bool
+    pleads: bool
     recalls: bool
     english: bool
 
     @cached_property
     def subjects(self) -> frozenset[str]:
         return frozenset(term for term, each in self.weights.items() if each > SLIGHT) - self.extras
+
+    @cached_property
+    def keywords(self) -> list[str]:
+        """What may name a passage. Pleasantries and the shortest grammar are in any sentence."""
+        grammar = (term for term in self.grammar if len(term) > 2)
+        return [term for term in (*self.weights, *grammar) if term not in _PLEASANT_TERMS]
 
     def names(self, speaker: str) -> bool:
         name = words(speaker.casefold())
@@ -70,8 +81,11 @@ def parse(text: str) -> Query:
     for term, weight, _extra in weighed:
         weights[term] = max(weight, weights.get(term, 0))
     pleasant = sum(map(_is_pleasantry, telling))
-    small_talk = pleasant == len(telling) or (pleasant > 0 and max(weights.values()) <= SLIGHT)
     asks = "?" in text or not _ASKING.isdisjoint(lower)
+    subjects = sum(weight > SLIGHT for _term, weight, extra in weighed if not extra)
+    casual = bool(pleasant or _EMOTICON.search(text)) and not asks and subjects <= _CASUAL_SUBJECTS
+    pleads = not _PLEADING.isdisjoint(lower) or ("help" in lower and not pleasant)
+    small_talk = pleasant == len(telling) or (pleasant > 0 and not subjects and not pleads)
     weights = _weightiest(weights or dict.fromkeys(terms(text), SLIGHT))
     addressee = terms(found[0]) if (found := _ADDRESSEE.match(text)) else ()
     compounds = [term for term in _compounds(typed, telling) if term not in weights]
@@ -86,7 +100,8 @@ def parse(text: str) -> Query:
         words=frozenset(word.removesuffix("'s") for word in lower - _GRAMMAR),
         months=frozenset(_MONTHS[word] for word in typed[1:] if word in _MONTHS),
         small_talk=small_talk,
-        casual=bool(pleasant or _EMOTICON.search(text)) and not asks,
+        casual=casual,
+        pleads=pleads,
         recalls=not _RECALLING.isdisjoint(lower),
         english=latin and (len(typed) <= 3 or not _GRAMMAR.isdisjoint(lower)),
     )

@@ -16,7 +16,7 @@ from itertools import combinations
 
 from .query import SLIGHT, Query
 from .reading import Shelf, Stored
-from .terms import HEADING, PROMINENT
+from .terms import HEADING, NAME, PROMINENT
 
 # Of a collection with fewer passages, every match is counted.
 LARGE = 1000
@@ -34,6 +34,8 @@ _LENGTH = 0.5
 _CHAT_LENGTH = 0.3
 _HEADING = 0.5
 _GRAMMAR = 0.8
+# For a word that is a passage's whole heading, however common it is elsewhere.
+_NAME = 2.0
 # The share of its score that a line gives to the one that is so many lines later.
 _NEIGHBOURS = {1: 0.45, -1: 0.25, 2: 0.2, -2: 0.1}
 # In a busy channel an answer comes later, and starts with the asker's nick.
@@ -61,6 +63,8 @@ class Match:
     subjects: int = 0
     cover_of_subjects: float = 0
     about: bool = False
+    # Its whole heading is a word of the query.
+    named: bool = False
     likeness: float = 0
     # The line that it is shown with, if it is there mainly for that line's sake.
     beside: int | None = None
@@ -72,6 +76,7 @@ class Ranking:
         self.shelf, self._query = shelf, query
         self._shortlist = max(int(_SHORTLIST * math.sqrt(share)), 12)
         self._rough: dict[int, float] = defaultdict(float)
+        self._named: set[int] = set()
         self.weights: dict[str, float] = {}
         self.total = self.total_of_subjects = 0.0
         each = int(_POSTINGS * share) // max(len(query.weights.keys() - query.extras), 4)
@@ -80,9 +85,10 @@ class Ranking:
     def matches(self, likeness: Mapping[int, float]) -> list[Match]:
         """`likeness` has the passages that are nearest in meaning, if the model knows any."""
         found = self.shelf.passages(likeness)
+        ranked = sorted(self._rough, key=self._rough.__getitem__, reverse=True)
         for draw in range(_DRAWS):
             wanted = self._shortlist * 3**draw
-            ids = heapq.nlargest(wanted, self._rough, key=self._rough.__getitem__)
+            ids = ranked[:wanted]
             drawn = self.shelf.passages(ids)
             if 2 * len(drawn) >= self._shortlist or len(ids) < wanted:
                 break
@@ -120,11 +126,19 @@ class Ranking:
             if ids:
                 self.weights[term] = weight
                 self._credit(ids, weight)
-        self.total = self.total or sum(self.weights.values())
+        self.total = self.total or sum(self.weights.values()) or 1
         self._survey_older(common, dict(zip(query.weights, postings, strict=True)), most)
-        if not shelf.chat and len(self._rough) > self._shortlist:
+        if not shelf.chat:
+            self._survey_headings(most // 2)
+
+    def _survey_headings(self, most: int) -> None:
+        shelf = self.shelf
+        names = ([NAME + term] for term in self._query.keywords)
+        self._named = set().union(*shelf.matching(names, _MEETINGS))
+        self._credit(self._named, _NAME)
+        if len(self._rough) > self._shortlist:
             terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
-            prominent = shelf.matching(([PROMINENT + term] for term in terms), most // 2)
+            prominent = shelf.matching(([PROMINENT + term] for term in terms), most)
             for term, ids in zip(terms, prominent, strict=True):
                 self._credit(ids, self.weights[term])
 
@@ -164,6 +178,9 @@ class Ranking:
                     match.subjects += 1
                     match.cover_of_subjects += weight / (self.total_of_subjects or self.total)
                     match.about |= f" {PROMINENT}{term} " in stored.terms
+        if stored.id in self._named:
+            match.named = True
+            match.score += _NAME / self.total
         if match.score:
             shared = sum(f" {term} " in stored.terms for term in self._query.grammar)
             match.score += _GRAMMAR * shared / (1 + damping) / self.total

@@ -12,17 +12,19 @@ _NARROW, _BROAD = 40_000, 1_000_000
 # Shares of the query's weight that one passage has.
 _MOST = (0.45, 0.95)
 _SOME = (0.1, 0.55)
-# The same, of its subjects alone.
+# Enough for one word, if it is the passage's name or the query is familiar. In a large manual no
+# share is.
+_ONE_WORD = (0.05, 2.0)
+# The share of its subjects alone.
 _MOST_SUBJECTS = 0.7
 # Terms that weigh log(passages) together would meet in about one passage by chance.
 _BEYOND_CHANCE = (0.7, 1.3)
 # The share of a query's subjects that a collection about it knows.
-_KNOWN = (0.4, 0.8)
+_KNOWN = (0.3, 0.8)
 # The model's likeness: enough alone; enough with a shared word; too little to trust a few words.
-_ALIKE, _RELATED, _UNRELATED = 0.4, 0.35, 0.28
-# What comes with a convincing match has this share of the best score, and a subject or likeness.
-_COMPANION = 0.1
-_COMPANION_LIKENESS = 0.2
+_ALIKE, _RELATED, _UNRELATED = 0.32, 0.26, 0.25
+# What comes with a convincing match has this share of the best score.
+_COMPANION = 0.02
 
 
 def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Match]:
@@ -42,11 +44,7 @@ def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Mat
         return []
     # The query is about this collection, and the best match is often not the answer.
     least = _COMPANION * max(match.score for match in matches)
-    return [
-        match
-        for match in matches
-        if match.score >= least and (match.subjects or match.likeness >= _COMPANION_LIKENESS)
-    ]
+    return [match for match in matches if match.score >= least]
 
 
 def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: float) -> bool:
@@ -64,9 +62,13 @@ def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: floa
 
     if match.subjects and match.cover > bar(*_MOST):
         return True
+    one_word = match.cover >= bar(*_ONE_WORD)
+    if match.named and one_word and (match.subjects or query.pleads):
+        return True
     if 0 < best_likeness < _UNRELATED or match.cover < bar(*_SOME):
         return False
     known = sum(query.weights[term] for term in query.subjects if term in ranking.weights)
     familiar = known >= bar(*_KNOWN) * sum(query.weights[term] for term in query.subjects)
     unlikely = match.cover * ranking.total >= bar(*_BEYOND_CHANCE) * math.log(shelf.count)
-    return (match.subjects >= 2 and unlikely) or (match.about and familiar)
+    on_subject = match.about or (match.subjects > 0 and one_word)
+    return (match.subjects >= 2 and unlikely) or (on_subject and familiar)

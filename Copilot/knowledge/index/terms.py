@@ -6,7 +6,7 @@ A change here reaches only what is indexed afterwards, so it calls for a new sch
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -17,8 +17,9 @@ from ...core.passage import Passage
 from ...text.plain import unformatted
 from . import wordlists
 
-# Marks on a stored term: it is what the passage is about; it is in the passage's own heading.
-PROMINENT, HEADING = "!", "^"
+# Marks on a stored term: it is what the passage is about; it is in the passage's own heading; it
+# is all of that heading, as a factoid's key or a command's name is.
+PROMINENT, HEADING, NAME = "!", "^", "="
 
 _UNSPACED = (
     r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\w]"
@@ -89,13 +90,33 @@ def terms(text: str) -> Iterator[str]:
         yield from (_cached_forms if len(word) < 20 else forms)(word)
 
 
+def among(text: str, wanted: Set[str]) -> set[str]:
+    """Those of the terms that the text has. It is quick for stemming only what may be one."""
+    # A stem differs from its word only at the end.
+    starts = (re.escape(term[: min(len(term) - 1, 3) or 1]) for term in sorted(wanted))
+    hint = re.compile("|".join([*starts, "[^ -~]"])).search
+    likely = (
+        chunk
+        for chunk in text.split()
+        if hint(lower := chunk.lower()) or lower.strip(".,!?") in _REGULAR
+    )
+    return set(terms(" ".join(likely))).intersection(wanted)
+
+
+def own_heading(passage: Passage) -> str:
+    return _LAST_HEADING.sub("", passage.title)
+
+
 def stored_terms(passage: Passage) -> tuple[str, int]:
     """All that a passage is found by, with a space on each side of each, and its length."""
     body = [*terms(passage.text), *terms(passage.speaker)]
     title = list(terms(passage.title))
-    heading = dict.fromkeys(terms(_LAST_HEADING.sub("", passage.title)))
+    own = own_heading(passage)
+    heading = dict.fromkeys(terms(own))
+    name = list(heading)[:1] if len(words(normal(own))) == 1 and not is_unspaced(own) else []
     repeated = [term for term, count in Counter(body).items() if count >= 3]
     marked = [
+        *(NAME + term for term in name),
         *(HEADING + term for term in heading),
         *(PROMINENT + term for term in dict.fromkeys([*heading, *repeated])),
     ]

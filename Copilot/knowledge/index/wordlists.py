@@ -16,6 +16,7 @@ GRAMMAR = """
     through to too u under until up upon ur us very via was wasn't we we'll we're we've were weren't
     what what's whats when where whether which while who whom whose why will with within without
     won't wont would wouldn't yet you you'd you'll you're you've your youre yours yourself
+    here's how's hows when's where's wheres who's whos why's
 """
 
 # Greetings, thanks and the like, which ask for nothing.
@@ -76,6 +77,9 @@ ASKING = """
     anybody anyone can can't cannot cant could does doesn't explain help how need please should tell
     what what's whats when where which who why won't
 """
+
+# They turn a greeting into a call for help.
+PLEADING = "anybody anyone need somebody someone"
 
 # They ask for what was said before, and are seldom part of it.
 RECALLING = """

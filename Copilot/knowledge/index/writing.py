@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...core.passage import Passage
 from .excerpts import parts
 from .records import spell, spell_passage
-from .terms import HEADING, PROMINENT, stored_terms
+from .terms import HEADING, NAME, PROMINENT, stored_terms
 
 # No more of a text is ever shown at once, or read at a search.
 _PART_BYTES = 2000
@@ -49,7 +49,7 @@ def ensure(db: Connection, collection: str, *, chat: bool) -> int:
         # It only says which passages have a term. Ranking needs more than FTS5's own can give.
         db.execute(
             f"CREATE VIRTUAL TABLE terms_{number} USING fts5(terms, content='', detail=none,"
-            f" columnsize=0, tokenize=\"ascii tokenchars '-+#.{PROMINENT}{HEADING}'\")"
+            f" columnsize=0, tokenize=\"ascii tokenchars '-+#.{PROMINENT}{HEADING}{NAME}'\")"
         )
     if db.execute("SELECT chat FROM collections WHERE id = ?", (number,)).fetchone() != (chat,):
         raise ValueError("a collection holds either documents or chat lines")
