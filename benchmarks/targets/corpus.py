@@ -81,7 +81,7 @@ def small_talk(folder, part="*"):
 
 
 class PlainBm25:
-    """FTS5 as it comes, asked for any of the query's words."""
+    """FTS5 as it comes, asked for any of the query's words. Its hits pay for no frame."""
 
     def __init__(self, passages):
         self._passages = passages

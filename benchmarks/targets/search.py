@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 from harness import wait_for
@@ -158,7 +159,7 @@ def speed(folder, model):
 
     def rows(index, extra):
         for name, asked, collections, plain, target in workloads:
-            seconds = _slow(index.search, asked, collections)
+            seconds = _slow(partial(index.search, strong=True), asked, collections)
             yield Row(
                 f"Search{extra} in {name}, 95th percentile",
                 seconds,
@@ -177,7 +178,8 @@ def speed(folder, model):
             del lines, passages
             yield from rows(index, "")
             with _indexing(index, pages):
-                seconds = _slow(index.search, queries["real questions"], ["docs", "chat"])
+                search = partial(index.search, strong=True)
+                seconds = _slow(search, queries["real questions"], ["docs", "chat"])
             yield Row("The same for real questions, while pages are indexed", seconds)
             start = time.perf_counter()
             index.erase_person([f"net account:{said[0].speaker}"])

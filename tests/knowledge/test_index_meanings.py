@@ -76,6 +76,21 @@ def test_the_model_reads_a_passage_once_and_forgets_it_when_erased(start, tmp_pa
     assert vector not in (tmp_path / "index.sqlite3").read_bytes()
 
 
+def test_the_nearest_is_found_among_more_than_are_compared_in_full(start):
+    def embed(text):
+        number = int(text.strip("q"))
+        shared, own, noise = (
+            numpy.random.default_rng(seed).normal(size=384) for seed in (9999, number, 9998)
+        )
+        vector = (shared + own + noise * text.startswith("q")).astype("f4")
+        return vector / numpy.linalg.norm(vector)
+
+    index = start(lambda: embed)
+    index.replace("notes", "1", "1", [Passage(str(number)) for number in range(4000)])
+    for number in 0, 1999, 3999:
+        assert found(index, f"q{number}")[0].text == str(number)
+
+
 def test_a_model_that_fails_to_load_is_named_and_its_thread_ends_with_the_index(start):
     def load():
         raise OSError("no route")

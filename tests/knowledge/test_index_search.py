@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from limnoria_copilot.core.audience import Bound, Circle
 from limnoria_copilot.core.passage import Passage
 from limnoria_copilot.knowledge.index import Hit, Index, ranking
+from limnoria_copilot.knowledge.index.terms import among, terms
 
 OPS = frozenset({Circle(Bound.MEMBERS, "@#chan")})
 MANUAL = {
@@ -168,6 +169,79 @@ def test_a_good_match_goes_along_unasked(manual, query, text):
 def test_small_talk_and_other_subjects_get_nothing(manual, query):
     manual.append("chat", [Passage("good morning everyone"), Passage("nice patch lol")])
     assert manual.search(query, ["docs", "notes", "chat"], strong=True) == []
+
+
+FAQ = {
+    "anyone": "Just state your question.",
+    "help": "Describe what went wrong.",
+    "thanks": "You are welcome.",
+    "new": "Start with the tutorial.",
+    "grub": "The boot loader.",
+    "loader": "See grub, as grub starts the kernel.",
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "title"),
+    [
+        ("grub?", "grub"),
+        ("hello, I need help", "help"),
+        ("can anyone help with frobnitz?", "help"),
+        ("sorry, grub died after the frobnitz upgrade on my laptop", "grub"),
+        ("thanks for the help", None),
+        ("what's new?", None),
+        ("hi, how's it going?", None),
+        ("grub lol", None),
+    ],
+)
+def test_a_passage_that_a_question_names_goes_along(index, query, title):
+    index.replace("docs", "faq", "1", [Passage(text, key) for key, text in FAQ.items()])
+    hits = index.search(query, ["docs"], strong=True)
+    assert (hits[0].passage.title if hits else None) == title
+
+
+def test_a_grammar_word_finds_the_passage_that_it_heads(index):
+    index.replace("docs", "faq", "1", [Passage(text, key) for key, text in FAQ.items()])
+    assert texts(index.search("does anyone use frobnitz?", ["docs"])) == [FAQ["anyone"]]
+
+
+def test_the_size_of_a_hit_is_what_a_model_reads():
+    page = Hit("docs", "x.md", Passage("één\ntwo", "Title", "https://example.org/x"))
+    assert page.size == len("| [src:1a2b3] Title\n|   één\n|   two\n".encode())
+    chat = Hit("chat", "", Passage("hi", speaker="al"), after=(Passage("yo", speaker="bo"),))
+    assert chat.size == 40 + len("|   <al> hi\n|   <bo> yo\n")
+
+
+def test_the_best_comes_first_and_then_short_texts_whole(index):
+    best = Passage("zebra " * 3 + "-" * 300, "Zebra")
+    long = Passage("zebra zebra " + "-" * 500)
+    short = [Passage(f"zebra {n} " + "-" * 100) for n in range(9)]
+    index.replace("docs", "x", "1", [long, best, *short])
+    first, *others = (hit.passage for hit in index.search("zebra", ["docs"], most_bytes=1000))
+    assert first == best
+    assert len(others) == 5
+    assert set(others) <= set(short)
+
+
+def test_a_passage_of_many_lines_is_cut_to_fit_with_their_frames(index):
+    index.replace("docs", "x", "1", [Passage("a\n" * 400 + "zebra\n" + "b\n" * 400)])
+    [hit] = index.search("zebra", ["docs"], most_bytes=500)
+    assert "zebra" in hit.passage.text
+    assert 300 < hit.size <= 500
+
+
+@pytest.mark.parametrize("text", [*MANUAL.values(), "Send e-mail, (trying) 12.04 -- kids!"])
+def test_an_excerpt_can_be_placed_by_any_term(text):
+    for term in terms(text):
+        assert list(among([text, "zzz"], {term})) == [{term}, set()]
+
+
+@pytest.mark.parametrize(("seconds", "hits"), [(60, 1), (86400, 2)])
+def test_chat_lines_share_a_frame_only_if_its_time_is_true_of_them(index, seconds, hits):
+    later = 1 + seconds
+    index.append("chat", [Passage("zebra one", at=1), *chatter(3), *chatter(4, at=later)])
+    index.append("chat", [Passage("zebra two", at=later)])
+    assert len(index.search("zebra", ["chat"])) == hits
 
 
 def test_a_note_and_a_page_are_not_drowned_by_chat(manual):

@@ -31,7 +31,7 @@ def excerpt(text: str, width: int, weights: Mapping[str, float]) -> str:
         return text
     width -= 2 * size(_GAP)
     pieces = list(parts(text, width // _STEPS))
-    found = [among(piece, weights.keys()) for piece in pieces]
+    found = list(among(pieces, weights.keys()))
     sizes = list(map(size, pieces))
 
     def end_of(start: int) -> int:

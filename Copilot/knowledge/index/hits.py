@@ -8,6 +8,7 @@ from ...core.passage import Passage
 from ...text.plain import size
 from .excerpts import excerpt
 from .ranking import Match
+from .reading import Stored
 
 # The bytes around a passage, and around each of its lines; for chat, the same with time and nick.
 _FRAME, _LINE = 16, 4
@@ -17,7 +18,7 @@ _CHAT = 0.7
 # A collection that has filled all the room counts for this much less, which lets others in.
 _CROWDING = 1.0
 # How much a short text's cheapness counts: 1 would rank by score per byte.
-_THRIFT = 0.4
+_THRIFT = 0.7
 # A shorter excerpt says too little.
 _LEAST_BYTES = 120
 # A text as short as an IRC line is shown whole or not at all, unless it is the best.
@@ -46,7 +47,7 @@ class Hit:
     def size(self) -> int:
         """The bytes that it takes in a request: with its frame, and without its link."""
         frame = _FRAME if self.name else _CHAT_FRAME
-        return frame + sum(size(each.text) + _labels(each, self.name) for each in self.passages)
+        return frame + sum(_size(each, self.name) for each in self.passages)
 
 
 def fit(
@@ -76,10 +77,10 @@ def fit(
         length = size(passage.text)
         whole = match.shelf.chat or (shown and length <= _WHOLE_BYTES)
         least = min(length, _WHOLE_BYTES if whole else _LEAST_BYTES)
-        if not (cut := _cut(match, weights, least, width, room - frame)):
+        if not (cut := _cut(stored, weights, least, width, room - frame)):
             continue
         seen[same], shown[stored.id] = stored.id, cut
-        used[match.shelf.name] += frame + size(cut.text) + _labels(cut, stored.name)
+        used[match.shelf.name] += frame + _size(cut, stored.name)
         if joined:
             joined[0] += [*(each for group in joined[1:] for each in group), match]
             groups = [group for group in groups if all(group is not old for old in joined[1:])]
@@ -88,22 +89,23 @@ def fit(
     return [_hit(group, shown) for group in groups]
 
 
-def _labels(passage: Passage, name: str) -> int:
+def _size(passage: Passage, name: str) -> int:
     if not name:
-        return _CHAT_LINE + size(passage.speaker)
-    return size(passage.title or name) + _LINE * len(passage.text.splitlines())
+        return _CHAT_LINE + size(passage.speaker + passage.text)
+    return size((passage.title or name) + passage.text) + _LINE * len(passage.text.splitlines())
 
 
 def _cut(
-    match: Match, weights: Mapping[str, float], least: int, width: int, room: int
+    stored: Stored, weights: Mapping[str, float], least: int, width: int, room: int
 ) -> Passage | None:
-    """With from `least` to `width` bytes of text, and within `room` with its labels."""
-    passage, name = match.stored.passage, match.stored.name
-    width = min(width, room - _labels(replace(passage, text="."), name))
+    """With from `least` to `width` bytes of text, and within `room` as it is shown."""
+    passage = stored.passage
+    width = min(width, room - size(passage.title or stored.name))
     while width >= least:
-        cut = replace(passage, text=excerpt(passage.text, width, weights))
+        own = {term: weight for term, weight in weights.items() if f" {term} " in stored.terms}
+        cut = replace(passage, text=excerpt(passage.text, width, own))
         # How many lines it has is known only now.
-        if (over := size(cut.text) + _labels(cut, name) - room) <= 0:
+        if (over := _size(cut, stored.name) - room) <= 0:
             return cut
         width = size(cut.text) - min(over, size(cut.text) // 4 + 1)
     return None

@@ -142,7 +142,7 @@ class Index:
         with self._file.reading() as db:
             searched = shelves(db, collections, since, admit)
             nearest = {}
-            if self.meanings and parsed.english:
+            if self.meanings and parsed.latin:
                 firsts = {shelf.number: shelf.first for shelf in searched}
                 nearest = self.meanings.nearest(parsed.text, firsts)
             share = 1 / max(sum(shelf.count > LARGE for shelf in searched), len(searched) / 8, 1)

@@ -18,11 +18,14 @@ from .terms import own_heading
 
 _DIMENSIONS = 384
 _BATCH = 64
-_NEAREST = 48
+# A manual has long passages, of which few fit.
+_NEAREST, _NEAREST_OF_MANY = 60, 24
 # So many are compared in full. The signs of their vectors pick them, at a 32nd of the reading.
 _COMPARED = 1500
 # What a heading's own meaning weighs beside that of the whole passage, in which it drowns.
 _HEADING = 0.5
+# A typical passage is somewhat like every question. This much of that is taken off.
+_TYPICAL = 0.5
 # A long question costs time, and says what it is about early on.
 _QUERY_CHARACTERS = 250
 _RETRY_SECONDS = 600
@@ -53,8 +56,9 @@ class _Vectors:
         unlike = numpy.bitwise_count(self._signs[:, start:] ^ self._signs_of(wanted)[:, None])
         near = start + unlike.sum(axis=0, dtype=numpy.uint16).argsort(kind="stable")[:_COMPARED]
         # Not @, for which BLAS keeps threads spinning on every core.
-        likeness = numpy.einsum("ij,j->i", self.rows[near], wanted)
-        best = (-likeness).argsort()[:_NEAREST]
+        likeness = numpy.einsum("ij,j->i", self.rows[near], wanted - _TYPICAL * self._centre)
+        likeness += _TYPICAL * self._centre.dot(self._centre)
+        best = (-likeness).argsort()[: _NEAREST if len(near) < _COMPARED else _NEAREST_OF_MANY]
         return dict(zip(self.ids[near[best]].tolist(), likeness[best].tolist(), strict=True))
 
     def _signs_of(self, vectors: NDArray[numpy.float32]) -> NDArray[numpy.uint64]:

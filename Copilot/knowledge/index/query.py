@@ -52,6 +52,8 @@ class Query:
     casual: bool
     pleads: bool
     recalls: bool
+    # The model can read only this script, and understands only English.
+    latin: bool
     english: bool
 
     @cached_property
@@ -84,7 +86,9 @@ def parse(text: str) -> Query:
     asks = "?" in text or not _ASKING.isdisjoint(lower)
     subjects = sum(weight > SLIGHT for _term, weight, extra in weighed if not extra)
     casual = bool(pleasant or _EMOTICON.search(text)) and not asks and subjects <= _CASUAL_SUBJECTS
-    pleads = not _PLEADING.isdisjoint(lower) or ("help" in lower and not pleasant)
+    # "Thanks for the help" asks for none.
+    wants_help = "help" in lower and (not pleasant or "need" in lower)
+    pleads = wants_help or not _PLEADING.isdisjoint(lower)
     small_talk = pleasant == len(telling) or (pleasant > 0 and not subjects and not pleads)
     weights = _weightiest(weights or dict.fromkeys(terms(text), SLIGHT))
     addressee = terms(found[0]) if (found := _ADDRESSEE.match(text)) else ()
@@ -103,6 +107,7 @@ def parse(text: str) -> Query:
         casual=casual,
         pleads=pleads,
         recalls=not _RECALLING.isdisjoint(lower),
+        latin=latin,
         english=latin and (len(typed) <= 3 or not _GRAMMAR.isdisjoint(lower)),
     )
 

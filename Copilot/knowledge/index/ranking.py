@@ -21,7 +21,7 @@ from .terms import HEADING, NAME, PROMINENT
 # Of a collection with fewer passages, every match is counted.
 LARGE = 1000
 # What one search may read, over all of its large collections.
-_POSTINGS = 4000
+_POSTINGS = 3000
 _SHORTLIST = 48
 _MEETINGS = 24
 # How often a shortlist is drawn again, each time longer, when the asker may not see it.
@@ -46,7 +46,7 @@ _ADDRESSEE = re.compile(r"@?([^\s:,]+)[:,]")
 _NAMED_SPEAKER = 1.7
 _NAMED_MONTH = 1.5
 # What the model's likeness adds to a score, from where unrelated texts end.
-_LIKENESS = 2.5
+_LIKENESS = 3.2
 _UNRELATED = 0.15
 
 
@@ -132,12 +132,13 @@ class Ranking:
             self._survey_headings(most // 2)
 
     def _survey_headings(self, most: int) -> None:
-        shelf = self.shelf
-        names = ([NAME + term] for term in self._query.keywords)
-        self._named = set().union(*shelf.matching(names, _MEETINGS))
+        shelf, query = self.shelf, self._query
+        terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
+        # A large manual has a section for every common word.
+        names = query.subjects.intersection(terms) if shelf.count > LARGE else query.keywords
+        self._named = set().union(*shelf.matching(([NAME + term] for term in names), _MEETINGS))
         self._credit(self._named, _NAME)
         if len(self._rough) > self._shortlist:
-            terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
             prominent = shelf.matching(([PROMINENT + term] for term in terms), most)
             for term, ids in zip(terms, prominent, strict=True):
                 self._credit(ids, self.weights[term])
@@ -167,22 +168,24 @@ class Ranking:
         slope = _CHAT_LENGTH if self.shelf.chat else _LENGTH
         damping = _SATURATION * (1 - slope + slope * stored.length / self.shelf.mean_length)
         match = Match(self.shelf, stored, owed_to=[stored.id])
+        has = set(stored.terms.split())
         for term, weight in self.weights.items():
-            if count := stored.terms.count(f" {term} "):
+            if term in has:
+                count = stored.terms.count(f" {term} ")
                 share = weight / self.total
                 match.cover += share
                 match.score += share * count * (_SATURATION + 1) / (count + damping)
-                if f" {HEADING}{term} " in stored.terms:
+                if HEADING + term in has:
                     match.score += share * _HEADING / math.sqrt(stored.terms.count(HEADING))
                 if self._query.weights[term] > SLIGHT:
                     match.subjects += 1
                     match.cover_of_subjects += weight / (self.total_of_subjects or self.total)
-                    match.about |= f" {PROMINENT}{term} " in stored.terms
+                    match.about |= PROMINENT + term in has
         if stored.id in self._named:
             match.named = True
             match.score += _NAME / self.total
         if match.score:
-            shared = sum(f" {term} " in stored.terms for term in self._query.grammar)
+            shared = len(self._query.grammar & has)
             match.score += _GRAMMAR * shared / (1 + damping) / self.total
         return match
 

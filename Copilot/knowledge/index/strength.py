@@ -22,7 +22,7 @@ _BEYOND_CHANCE = (0.7, 1.3)
 # The share of a query's subjects that a collection about it knows.
 _KNOWN = (0.3, 0.8)
 # The model's likeness: enough alone; enough with a shared word; too little to trust a few words.
-_ALIKE, _RELATED, _UNRELATED = 0.32, 0.26, 0.25
+_ALIKE, _RELATED, _UNRELATED = (0.28, 0.42), (0.22, 0.35), (0.2, 0.28)
 # What comes with a convincing match has this share of the best score.
 _COMPANION = 0.02
 
@@ -39,7 +39,8 @@ def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Mat
             and not query.casual
         }
         return [match for match in matches if not lines.isdisjoint(match.owed_to)]
-    likeness = max((match.likeness for match in matches), default=0)
+    # To the model, any two texts in another language are alike.
+    likeness = max((match.likeness for match in matches), default=0) if query.english else 0
     if not any(_convinces(match, ranking, query, likeness) for match in matches):
         return []
     # The query is about this collection, and the best match is often not the answer.
@@ -48,24 +49,25 @@ def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Mat
 
 
 def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: float) -> bool:
-    if query.casual and match.subjects < 2:
-        return False
-    if match.likeness >= (_RELATED if match.subjects else _ALIKE) and query.subjects:
-        return True
-    if query.recalls and match.cover_of_subjects >= _MOST_SUBJECTS:
-        return True
     shelf = ranking.shelf
     breadth = math.log(shelf.count * shelf.mean_length / _NARROW, _BROAD / _NARROW)
 
     def bar(narrow: float, broad: float) -> float:
         return narrow + (broad - narrow) * min(max(breadth, 0), 1)
 
+    if query.casual and match.subjects < (1 if match.named and len(query.subjects) > 1 else 2):
+        return False
+    alike = match.likeness >= bar(*(_RELATED if match.subjects else _ALIKE))
+    if alike and query.english and query.subjects:
+        return True
+    if query.recalls and match.cover_of_subjects >= _MOST_SUBJECTS:
+        return True
     if match.subjects and match.cover > bar(*_MOST):
         return True
     one_word = match.cover >= bar(*_ONE_WORD)
     if match.named and one_word and (match.subjects or query.pleads):
         return True
-    if 0 < best_likeness < _UNRELATED or match.cover < bar(*_SOME):
+    if 0 < best_likeness < bar(*_UNRELATED) or match.cover < bar(*_SOME):
         return False
     known = sum(query.weights[term] for term in query.subjects if term in ranking.weights)
     familiar = known >= bar(*_KNOWN) * sum(query.weights[term] for term in query.subjects)

@@ -4,9 +4,10 @@ A change here reaches only what is indexed afterwards, so it calls for a new sch
 """
 
 import re
+import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -39,6 +40,7 @@ _CHARACTER = regex.compile(r".\p{M}{0,3}")
 _HAN = regex.compile(r"\p{Han}")
 _LAST_HEADING = re.compile(r".* [>›»/] ")
 _LONGEST = 80
+_BARE = str.maketrans("", "", string.punctuation)
 _REGULAR = {
     form: word
     for word, forms in (entry.split(":") for entry in wordlists.IRREGULAR.split())
@@ -90,17 +92,19 @@ def terms(text: str) -> Iterator[str]:
         yield from (_cached_forms if len(word) < 20 else forms)(word)
 
 
-def among(text: str, wanted: Set[str]) -> set[str]:
-    """Those of the terms that the text has. It is quick for stemming only what may be one."""
-    # A stem differs from its word only at the end.
-    starts = (re.escape(term[: min(len(term) - 1, 3) or 1]) for term in sorted(wanted))
-    hint = re.compile("|".join([*starts, "[^ -~]"])).search
-    likely = (
-        chunk
-        for chunk in text.split()
-        if hint(lower := chunk.lower()) or lower.strip(".,!?") in _REGULAR
-    )
-    return set(terms(" ".join(likely))).intersection(wanted)
+def among(texts: Iterable[str], wanted: Set[str]) -> Iterator[set[str]]:
+    """Those of the terms that each text has. To be quick, it stems only what may be one."""
+    # A stem differs from its word only at the end, and by having no punctuation.
+    starts = {term[: min(len(term) - 1, 4) or 1].translate(_BARE) for term in wanted}
+    starts.update(form for form, word in _REGULAR.items() if word.startswith((*starts,)))
+    for text in texts:
+        likely = text
+        if text.isascii():
+            bare = text.lower().translate(_BARE)
+            present = [start for start in starts if start in bare]
+            chunks = zip(text.split(" "), bare.split(" "), strict=True)
+            likely = " ".join(chunk for chunk, each in chunks for start in present if start in each)
+        yield set(terms(likely)).intersection(wanted)
 
 
 def own_heading(passage: Passage) -> str:

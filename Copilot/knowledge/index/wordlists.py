@@ -16,7 +16,7 @@ GRAMMAR = """
     through to too u under until up upon ur us very via was wasn't we we'll we're we've were weren't
     what what's whats when where whether which while who whom whose why will with within without
     won't wont would wouldn't yet you you'd you'll you're you've your youre yours yourself
-    here's how's hows when's where's wheres who's whos why's
+    here's how's hows when's where's wheres who's whos why's y'all yall
 """
 
 # Greetings, thanks and the like, which ask for nothing.
@@ -78,8 +78,8 @@ ASKING = """
     what what's whats when where which who why won't
 """
 
-# They turn a greeting into a call for help.
-PLEADING = "anybody anyone need somebody someone"
+# They call for help, even in a greeting.
+PLEADING = "anybody anyone somebody someone"
 
 # They ask for what was said before, and are seldom part of it.
 RECALLING = """
