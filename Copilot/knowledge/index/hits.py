@@ -125,16 +125,21 @@ def _best_first(
 
 
 def _queue(matches: Sequence[Match]) -> list[Match]:
-    """The best comes last, and before it those that promise most for their bytes."""
+    """The best comes last. Other short texts trade places, by what they promise for their bytes."""
 
-    def promise(match: Match) -> float:
-        # A short chat line is cheap only because it says little.
-        thrift = 0 if match.shelf.chat else _THRIFT
-        length = min(max(len(match.stored.passage.text), _LEAST_BYTES), _WHOLE_BYTES)
-        return float(match.score / length**thrift)
+    def length(match: Match) -> int:
+        return max(len(match.stored.passage.text), _LEAST_BYTES)
+
+    def short(match: Match) -> bool:
+        # A chat line is cheaper than another only for saying less, as a stub is than a section.
+        return not match.shelf.chat and length(match) <= _WHOLE_BYTES
 
     ranked = sorted(matches, key=lambda match: (match.score, match.stored.id))
-    return sorted(ranked[:-1], key=promise) + ranked[-1:]
+    rest = ranked[:-1]
+    traded = iter(
+        sorted(filter(short, rest), key=lambda each: each.score / length(each) ** _THRIFT)
+    )
+    return [next(traded) if short(match) else match for match in rest] + ranked[-1:]
 
 
 def _near(one: Match, other: Match) -> bool:

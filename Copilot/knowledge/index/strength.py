@@ -55,6 +55,7 @@ def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: floa
     def bar(narrow: float, broad: float) -> float:
         return narrow + (broad - narrow) * min(max(breadth, 0), 1)
 
+    # A casual remark has to have two subjects, and to share both or name the passage by one.
     if query.casual and match.subjects < (1 if match.named and len(query.subjects) > 1 else 2):
         return False
     alike = match.likeness >= bar(*(_RELATED if match.subjects else _ALIKE))
