@@ -16,12 +16,12 @@ from itertools import combinations
 
 from .query import SLIGHT, Query
 from .reading import Shelf, Stored
-from .terms import HEADING, PROMINENT
+from .terms import HEADING, NAME, PROMINENT
 
 # Of a collection with fewer passages, every match is counted.
 LARGE = 1000
 # What one search may read, over all of its large collections.
-_POSTINGS = 4000
+_POSTINGS = 3000
 _SHORTLIST = 48
 _MEETINGS = 24
 # How often a shortlist is drawn again, each time longer, when the asker may not see it.
@@ -34,6 +34,8 @@ _LENGTH = 0.5
 _CHAT_LENGTH = 0.3
 _HEADING = 0.5
 _GRAMMAR = 0.8
+# For a word that is a passage's whole heading, however common it is elsewhere.
+_NAME = 2.0
 # The share of its score that a line gives to the one that is so many lines later.
 _NEIGHBOURS = {1: 0.45, -1: 0.25, 2: 0.2, -2: 0.1}
 # In a busy channel an answer comes later, and starts with the asker's nick.
@@ -44,7 +46,7 @@ _ADDRESSEE = re.compile(r"@?([^\s:,]+)[:,]")
 _NAMED_SPEAKER = 1.7
 _NAMED_MONTH = 1.5
 # What the model's likeness adds to a score, from where unrelated texts end.
-_LIKENESS = 2.5
+_LIKENESS = 3.2
 _UNRELATED = 0.15
 
 
@@ -61,6 +63,8 @@ class Match:
     subjects: int = 0
     cover_of_subjects: float = 0
     about: bool = False
+    # Its whole heading is a word of the query.
+    named: bool = False
     likeness: float = 0
     # The line that it is shown with, if it is there mainly for that line's sake.
     beside: int | None = None
@@ -72,6 +76,7 @@ class Ranking:
         self.shelf, self._query = shelf, query
         self._shortlist = max(int(_SHORTLIST * math.sqrt(share)), 12)
         self._rough: dict[int, float] = defaultdict(float)
+        self._named: set[int] = set()
         self.weights: dict[str, float] = {}
         self.total = self.total_of_subjects = 0.0
         each = int(_POSTINGS * share) // max(len(query.weights.keys() - query.extras), 4)
@@ -80,9 +85,10 @@ class Ranking:
     def matches(self, likeness: Mapping[int, float]) -> list[Match]:
         """`likeness` has the passages that are nearest in meaning, if the model knows any."""
         found = self.shelf.passages(likeness)
+        ranked = sorted(self._rough, key=self._rough.__getitem__, reverse=True)
         for draw in range(_DRAWS):
             wanted = self._shortlist * 3**draw
-            ids = heapq.nlargest(wanted, self._rough, key=self._rough.__getitem__)
+            ids = ranked[:wanted]
             drawn = self.shelf.passages(ids)
             if 2 * len(drawn) >= self._shortlist or len(ids) < wanted:
                 break
@@ -120,11 +126,20 @@ class Ranking:
             if ids:
                 self.weights[term] = weight
                 self._credit(ids, weight)
-        self.total = self.total or sum(self.weights.values())
+        self.total = self.total or sum(self.weights.values()) or 1
         self._survey_older(common, dict(zip(query.weights, postings, strict=True)), most)
-        if not shelf.chat and len(self._rough) > self._shortlist:
-            terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
-            prominent = shelf.matching(([PROMINENT + term] for term in terms), most // 2)
+        if not shelf.chat:
+            self._survey_headings(most // 2)
+
+    def _survey_headings(self, most: int) -> None:
+        shelf, query = self.shelf, self._query
+        terms = heapq.nlargest(6, self.weights, key=self.weights.__getitem__)
+        # A large manual has a section for every common word.
+        names = query.subjects.intersection(terms) if shelf.count > LARGE else query.keywords
+        self._named = set().union(*shelf.matching(([NAME + term] for term in names), _MEETINGS))
+        self._credit(self._named, _NAME)
+        if len(self._rough) > self._shortlist:
+            prominent = shelf.matching(([PROMINENT + term] for term in terms), most)
             for term, ids in zip(terms, prominent, strict=True):
                 self._credit(ids, self.weights[term])
 
@@ -153,19 +168,24 @@ class Ranking:
         slope = _CHAT_LENGTH if self.shelf.chat else _LENGTH
         damping = _SATURATION * (1 - slope + slope * stored.length / self.shelf.mean_length)
         match = Match(self.shelf, stored, owed_to=[stored.id])
+        has = set(stored.terms.split())
         for term, weight in self.weights.items():
-            if count := stored.terms.count(f" {term} "):
+            if term in has:
+                count = stored.terms.count(f" {term} ")
                 share = weight / self.total
                 match.cover += share
                 match.score += share * count * (_SATURATION + 1) / (count + damping)
-                if f" {HEADING}{term} " in stored.terms:
+                if HEADING + term in has:
                     match.score += share * _HEADING / math.sqrt(stored.terms.count(HEADING))
                 if self._query.weights[term] > SLIGHT:
                     match.subjects += 1
                     match.cover_of_subjects += weight / (self.total_of_subjects or self.total)
-                    match.about |= f" {PROMINENT}{term} " in stored.terms
+                    match.about |= PROMINENT + term in has
+        if stored.id in self._named:
+            match.named = True
+            match.score += _NAME / self.total
         if match.score:
-            shared = sum(f" {term} " in stored.terms for term in self._query.grammar)
+            shared = len(self._query.grammar & has)
             match.score += _GRAMMAR * shared / (1 + damping) / self.total
         return match
 

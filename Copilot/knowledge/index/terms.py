@@ -4,9 +4,10 @@ A change here reaches only what is indexed afterwards, so it calls for a new sch
 """
 
 import re
+import string
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from itertools import pairwise
 
@@ -17,8 +18,9 @@ from ...core.passage import Passage
 from ...text.plain import unformatted
 from . import wordlists
 
-# Marks on a stored term: it is what the passage is about; it is in the passage's own heading.
-PROMINENT, HEADING = "!", "^"
+# Marks on a stored term: it is what the passage is about; it is in the passage's own heading; it
+# is all of that heading, as a factoid's key or a command's name is.
+PROMINENT, HEADING, NAME = "!", "^", "="
 
 _UNSPACED = (
     r"[[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&\w]"
@@ -38,6 +40,7 @@ _CHARACTER = regex.compile(r".\p{M}{0,3}")
 _HAN = regex.compile(r"\p{Han}")
 _LAST_HEADING = re.compile(r".* [>›»/] ")
 _LONGEST = 80
+_BARE = str.maketrans("", "", string.punctuation)
 _REGULAR = {
     form: word
     for word, forms in (entry.split(":") for entry in wordlists.IRREGULAR.split())
@@ -89,13 +92,35 @@ def terms(text: str) -> Iterator[str]:
         yield from (_cached_forms if len(word) < 20 else forms)(word)
 
 
+def among(texts: Iterable[str], wanted: Set[str]) -> Iterator[set[str]]:
+    """Those of the terms that each text has. To be quick, it stems only what may be one."""
+    # A stem differs from its word only at the end, and by having no punctuation.
+    starts = {term[: min(len(term) - 1, 4) or 1].translate(_BARE) for term in wanted}
+    starts.update(form for form, word in _REGULAR.items() if word.startswith((*starts,)))
+    for text in texts:
+        likely = text
+        if text.isascii():
+            bare = text.lower().translate(_BARE)
+            present = [start for start in starts if start in bare]
+            chunks = zip(text.split(" "), bare.split(" "), strict=True)
+            likely = " ".join(chunk for chunk, each in chunks for start in present if start in each)
+        yield set(terms(likely)).intersection(wanted)
+
+
+def own_heading(passage: Passage) -> str:
+    return _LAST_HEADING.sub("", passage.title)
+
+
 def stored_terms(passage: Passage) -> tuple[str, int]:
     """All that a passage is found by, with a space on each side of each, and its length."""
     body = [*terms(passage.text), *terms(passage.speaker)]
     title = list(terms(passage.title))
-    heading = dict.fromkeys(terms(_LAST_HEADING.sub("", passage.title)))
+    own = own_heading(passage)
+    heading = dict.fromkeys(terms(own))
+    name = list(heading)[:1] if len(words(normal(own))) == 1 and not is_unspaced(own) else []
     repeated = [term for term, count in Counter(body).items() if count >= 3]
     marked = [
+        *(NAME + term for term in name),
         *(HEADING + term for term in heading),
         *(PROMINENT + term for term in dict.fromkeys([*heading, *repeated])),
     ]
