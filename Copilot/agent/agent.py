@@ -1,7 +1,6 @@
 """What the main thread can have the agent do."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Collection
 from functools import partial
 from pathlib import Path
@@ -21,20 +20,14 @@ from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from ..text import passages
 from .assembly import Assembly
-from .conversation import Conversation
+from .conversations import IDLE_SECONDS, Conversations
 from .doctor import Doctor
 from .listing import Listing
 from .login import Login
 from .models import Models
 from .subscription import Subscription
 from .sweeper import Sweeper
-from .thread import Thread
 
-# After so long without a request a session is disconnected, and a thread in a channel ends.
-IDLE_SECONDS = 600.0
-THREAD_SECONDS = 1800.0
-# Each connected session costs the runtime a thread, four descriptors and some memory.
-MOST_SESSIONS = 48
 TIDY_SECONDS = 60.0
 _CLOSING_SECONDS = 1.0
 
@@ -95,50 +88,51 @@ class Agent:
             probe_webhook=probe_webhook,
             log=log,
         )
-        self._conversations: dict[ConversationId, Conversation] = {}
-        # The threads that have a session connected, least recently used first.
-        self._warm: OrderedDict[Thread, float] = OrderedDict()
+        new = partial(self._assembly.conversation, afterwards=self._afterwards)
+        self._conversations = Conversations(new, store.threads, clock)
         self._tidy()
 
     def submit(self, request: Request) -> None:
-        self._conversation(request.conversation).submit(request)
+        self._conversations.open(request.conversation).submit(request)
 
     def amend(self, request: Request, addition: Request) -> None:
-        self._thread(request.thread).amend(request, addition)
+        self._conversations.open(request.conversation).thread(request.thread).amend(
+            request, addition
+        )
 
     def resume(self, request: Request) -> None:
         """A person has said to go on with a held task or a plan."""
-        self._thread(request.thread).resume(request)
+        self._conversations.open(request.conversation).thread(request.thread).resume(request)
 
     def stop(self, conversation: ConversationId, which: Callable[[Request], bool]) -> None:
-        for thread in self._threads_of(conversation.__eq__):
+        for thread in self._conversations.threads(conversation.__eq__):
             thread.stop(running=which, queued=which)
 
     def withdraw_opted_out(self) -> None:
         def opted_out(request: Request) -> bool:
             return self._store.optouts.covers(request.keys)
 
-        for thread in self._threads_of(lambda conversation: True):
+        for thread in self._conversations.threads():
             thread.stop(running=opted_out, queued=opted_out)
         self.library.follow()
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
-        for thread in self._threads_of(where):
+        for thread in self._conversations.threads(where):
             thread.stop(running=lambda request: True, queued=lambda request: True)
 
     def decide(self, conversation: ConversationId, id_: str, decision: Decision) -> None:
-        if not any(each.decide(id_, decision) for each in self._threads_of(conversation.__eq__)):
+        threads = self._conversations.threads(conversation.__eq__)
+        if not any(each.decide(id_, decision) for each in threads):
             raise Trouble(_("That is no longer waiting for a decision."))
 
     def note(self, thread: ThreadId, text: str) -> None:
         """For a thread that is still at hand. A later one has no use for it."""
-        conversation = self._conversations.get(thread.conversation)
-        if conversation and thread in conversation.threads:
-            conversation.threads[thread].note(text)
+        if at_hand := self._conversations.find(thread):
+            at_hand.note(text)
 
     def compact(self, request: Request, *, announce: bool = True) -> None:
         id_, route = request.conversation, request.route
-        conversation = self._conversation(id_)
+        conversation = self._conversations.open(id_)
 
         def report(done: bool) -> None:
             line = _("The history is now a summary.") if done else _("There is nothing to compact.")
@@ -150,9 +144,7 @@ class Agent:
             finally:
                 conversation.compacting = None
             if done:
-                self._end_threads(0, id_)
-                for thread in list(conversation.threads.values()):
-                    thread.end()
+                self._conversations.end_threads(id_)
             report(done)
 
         if not id_.channel:
@@ -176,7 +168,7 @@ class Agent:
             if announce:
                 self._output.say(route, _erased(len(self._store.notes.of(conversation))))
 
-        self.start(self._conversation(conversation).erase(erase), route)
+        self.start(self._conversations.open(conversation).erase(erase), route)
 
     def start(self, work: Awaitable[None], route: Route | None) -> asyncio.Task[None]:
         """In the background. If it fails, `route` is told why."""
@@ -218,11 +210,7 @@ class Agent:
 
     async def close(self, concluded: Callable[[], None]) -> None:
         self._next_tidy.cancel()
-        workers = [
-            worker
-            for each in self._threads_of(lambda conversation: True)
-            if (worker := each.close())
-        ]
+        workers = [worker for each in self._conversations.threads() if (worker := each.close())]
         # Two turns of the loop let each task start, if it has not, and say how it ended.
         for _turn in range(2):
             await asyncio.sleep(0)
@@ -232,55 +220,15 @@ class Agent:
         self._supervisor.close()
         await asyncio.gather(self.library.close(_CLOSING_SECONDS), self._runtimes.close())
 
-    def _conversation(self, id_: ConversationId) -> Conversation:
-        if id_ not in self._conversations:
-            self._conversations[id_] = self._assembly.conversation(
-                rested=self._rested, afterwards=self._afterwards
-            )
-        return self._conversations[id_]
-
-    def _thread(self, id_: ThreadId) -> Thread:
-        return self._conversation(id_.conversation).thread(id_)
-
-    def _threads_of(self, where: Callable[[ConversationId], bool]) -> list[Thread]:
-        chosen = (each for id_, each in self._conversations.items() if where(id_))
-        return [thread for each in chosen for thread in each.threads.values()]
-
     def _afterwards(self, request: Request, chores: Collection[str]) -> None:
         if "clear" in chores:
             self.clear(request.route, request.access.runtime, announce=False)
         else:
             self.compact(request, announce=False)
 
-    def _rested(self, id_: ThreadId) -> None:
-        threads = self._conversations[id_.conversation].threads
-        thread = threads[id_]
-        self._warm.pop(thread, None)
-        if thread.connected:
-            self._warm[thread] = self._clock.time()
-            while len(self._warm) > MOST_SESSIONS:
-                self._warm.popitem(last=False)[0].cool()
-        else:
-            threads.pop(id_).leave()
-
-    def _end_threads(self, idle_seconds: float, conversation: ConversationId | None = None) -> None:
-        """Those in channels that are not at hand."""
-        for id_ in self._store.threads.idle(idle_seconds, conversation):
-            present = self._conversations.get(id_.conversation)
-            if not (present and id_ in present.threads):
-                self._store.threads.end(id_)
-
     def _tidy(self) -> None:
-        now = self._clock.time()
-        self._next_tidy = self._clock.call_at(now + TIDY_SECONDS, self._tidy)
-        for thread, used in list(self._warm.items()):
-            if now - used > IDLE_SECONDS:
-                del self._warm[thread]
-                thread.cool()
-        self._conversations = {
-            id_: each for id_, each in self._conversations.items() if not each.is_idle
-        }
-        self._end_threads(THREAD_SECONDS)
+        self._next_tidy = self._clock.call_at(self._clock.time() + TIDY_SECONDS, self._tidy)
+        self._conversations.tidy()
         self._store.prune()
         self.library.follow()
         self._background.start(self._sweeper.sweep())

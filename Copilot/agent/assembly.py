@@ -77,7 +77,6 @@ class Assembly:
 
     def conversation(
         self,
-        *,
         rested: Callable[[ThreadId], None],
         afterwards: Callable[[Request, Collection[str]], None],
     ) -> Conversation:

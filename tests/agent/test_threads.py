@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import replace
 
 from harness import Call, Gate, Say
-from limnoria_copilot.agent import agent
+from limnoria_copilot.agent import agent, conversations
 
 OPEN = Call("read_url", url="http://127.0.0.1:1/")
 
@@ -87,7 +87,7 @@ async def test_a_thread_is_told_of_each_exchange_once(rig, model):
 
 async def test_an_idle_thread_ends_and_its_exchanges_stay(rig, model, monkeypatch):
     await rig.ask("remember pineapple")
-    monkeypatch.setattr(agent, "THREAD_SECONDS", 0)
+    monkeypatch.setattr(conversations, "THREAD_SECONDS", 0)
     (session,) = rig.open_sessions()
 
     def gone():

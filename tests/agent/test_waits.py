@@ -7,7 +7,7 @@ import socket
 
 import psutil
 from harness import Call, Gate, Hang, Say
-from limnoria_copilot.agent import agent, workbench
+from limnoria_copilot.agent import agent, conversations, workbench
 from limnoria_copilot.core.status import Decision
 from limnoria_copilot.runtime import pool
 
@@ -64,7 +64,7 @@ async def test_a_stop_just_after_an_approval_with_no_slot_free_is_audited(rig, m
 async def test_an_idle_session_is_disconnected_and_resumed(rig, model):
     await rig.ask("remember pineapple")
     assert rig.open_sessions()
-    rig.clock.advance(agent.IDLE_SECONDS + agent.TIDY_SECONDS)
+    rig.clock.advance(conversations.IDLE_SECONDS + agent.TIDY_SECONDS)
     await rig.until(lambda: not rig.open_sessions())
     await rig.ask("what fruit?")
     assert "pineapple" in model.requests[-1].text
@@ -79,7 +79,7 @@ async def test_stopping_while_a_session_opens_leaks_none(rig):
         rig.stop(request)
         await rig.idle()
     assert rig.open_sessions()
-    rig.clock.advance(agent.IDLE_SECONDS + agent.TIDY_SECONDS)
+    rig.clock.advance(conversations.IDLE_SECONDS + agent.TIDY_SECONDS)
     await rig.until(lambda: not rig.open_sessions())
 
 
