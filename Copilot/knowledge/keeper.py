@@ -108,5 +108,5 @@ def _passage(conversation: ConversationId, exchange: Exchange) -> Passage:
         at=exchange.at,
         speaker=exchange.nick,
         # An opt-out leaves a private history to its owner.
-        keys=(exchange.asker,) if conversation.channel else (),
+        keys=tuple(sorted(set().union(*exchange.voices))) if conversation.channel else (),
     )

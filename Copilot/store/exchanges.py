@@ -1,5 +1,6 @@
 """What was asked and answered in each conversation."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -58,9 +59,13 @@ class Exchanges:
         self._database.write("DELETE FROM exchanges WHERE place = ?", conversation.key)
 
     def withdraw(self, keys: Iterable[str]) -> None:
-        """Erases what one person asked in channels. A private history stays theirs to clear."""
-        for key in keys:
-            self._database.write("DELETE FROM exchanges WHERE asker = ? AND place != asker", key)
+        """Erases from channels what holds one person's requests, such as a summary. A private
+        history stays theirs to clear."""
+        self._database.write(
+            "DELETE FROM exchanges WHERE place != asker AND EXISTS"
+            " (SELECT 1 FROM json_tree(voices) WHERE atom IN (SELECT value FROM json_each(?)))",
+            json.dumps(list(keys)),
+        )
 
     def _read(self, where: str, *values: object) -> list[Exchange]:
         rows = self._database.read(f"SELECT {_COLUMNS} FROM exchanges WHERE {where}", *values)

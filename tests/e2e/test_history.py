@@ -108,3 +108,33 @@ def test_what_it_was_told_is_recalled_after_a_restart_until_clear(bot, model):
     alice.say("#chan", "@copilot clear")
     alice.expect("is erased")
     assert not files_holding(bot.data_dir, "walrus")
+
+
+def test_an_opt_out_erases_requests_from_an_earlier_connection_and_their_summary(bot, model):
+    alice, op = bot.person("alice"), bot.person("chanop", mode="+o")
+    ask(alice, model, "the staging server is called walrus")
+    ask(op, model, "the mascot is a quokka")
+    model.script("A walrus came up.")
+    op.say("#chan", "@copilot compact")
+    op.expect("now a summary")
+    assert found(op, "walrus")
+    alice.quit()
+    alice = bot.person("alice")
+    for command in ("optout", "optin"):
+        alice.say("#chan", f"@copilot {command}")
+        alice.expect("From now on")
+    assert not found(op, "walrus")
+    assert found(op, "quokka")
+    assert not [each for each in files_holding(bot.data_dir, "walrus") if "sqlite" in each.name]
+
+
+def test_an_opt_out_erases_what_a_bridge_passed_on(bot, model):
+    bridge = bot.person("bridge")
+    ask(bridge, model, "the mascot is a quokka")
+    bridge.say("#chan", "<dana> @bot the staging server is called walrus")
+    wait_for(lambda: found(bridge, "walrus"))
+    for command in ("optout", "optin"):
+        bridge.say("#chan", f"<dana> @copilot {command}")
+        bridge.expect("From now on")
+    assert not found(bridge, "walrus")
+    assert found(bridge, "quokka")
