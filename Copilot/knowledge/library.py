@@ -64,7 +64,7 @@ class Library:
         return await asyncio.shield(self._round())
 
     async def offer(self, request: Request, known: Collection[str]) -> list[Reference]:
-        """What matches a request so well that it goes along unasked."""
+        """What matches a request so well that it goes along unasked. It never fails."""
         search = partial(self._finder.search, most_bytes=MOST_BYTES, strong=True, known=known)
         try:
             async with asyncio.timeout(_OFFER_SECONDS):
@@ -73,6 +73,8 @@ class Library:
             self._report(trouble)
         except TimeoutError:
             self._log.warning("A search took too long, so a request went without passages.")
+        except Exception as error:
+            self._log.bug(error)
         return []
 
     async def search(
@@ -84,8 +86,13 @@ class Library:
         return await in_thread(search, request, query, sources)
 
     async def lines(self, request: Request, channel: str, most: int) -> list[Line]:
+        """None if the index fails, as the latest are at hand without it."""
         await asyncio.wait([self._round()], timeout=_CATCH_UP_SECONDS)
-        return await in_thread(self._finder.lines, request, channel, most)
+        try:
+            return await in_thread(self._finder.lines, request, channel, most)
+        except Trouble as trouble:
+            self._report(trouble)
+            return []
 
     def notes(self, request: Request) -> list[tuple[ConversationId, Note]]:
         return self._finder.notes(request)

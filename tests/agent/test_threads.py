@@ -136,3 +136,9 @@ async def test_a_link_from_an_earlier_request_or_the_owner_needs_no_approval(rig
     model.script(Call("read_url", url=picture), "Seen.")
     told = {**allowed, "system_prompt": f"The logo is at {picture}"}
     assert await rig.ask("the logo", channel="#other", settings=told) == ["Seen."]
+
+
+async def test_no_fault_in_a_search_keeps_a_request_from_its_answer(rig, model, monkeypatch):
+    monkeypatch.setattr(rig.agent.library.index, "search", lambda *words, **options: 1 / 0)
+    model.script("Still here.")
+    assert await rig.ask("which port?") == ["Still here."]

@@ -138,3 +138,23 @@ def test_an_opt_out_erases_what_a_bridge_passed_on(bot, model):
         bridge.expect("From now on")
     assert not found(bridge, "walrus")
     assert found(bridge, "quokka")
+
+
+def test_answers_notes_and_reading_go_on_with_a_damaged_index(bot, model):
+    alice = bot.person("alice", mode="+o")
+    owner = start(bot, alice)
+    bot.stop()
+    index = bot.data_dir / "Copilot" / "index.sqlite3"
+    index.write_bytes(b"junk" * 2000)
+    bot.start()
+    alice.say("#chan", "@copilot remember the mascot is a quokka")
+    alice.say("#chan", DECISION)
+    steps = Call("irc_read"), Call("irc_read", missed=True), Call("search", query="database")
+    request = ask(owner, model, "what did we decide about the database?", *steps)
+    assert "quokka" in request.system
+    assert [DECISION in each for each in request.tool_results] == [True, True, False]
+    assert "is damaged" in request.tool_results[-1]
+    alice.say("#chan", "@copilot clear")
+    alice.expect("not all erased yet")
+    assert index.read_bytes() == b"junk" * 2000
+    assert "Unexpected error" not in bot.log()

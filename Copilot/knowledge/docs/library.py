@@ -106,7 +106,13 @@ class Docs:
                 task.cancel()
 
     async def _drop_forgotten(self) -> None:
-        for name in await in_thread(self._index.versions, _SOURCES):
+        try:
+            names = await in_thread(self._index.versions, _SOURCES)
+        except Trouble as trouble:
+            self._log.explain(trouble)
+            self._sweep = None
+            return
+        for name in names:
             if name not in self._sources:
                 self._start(self._sources.setdefault(name, _Source(name, wanted=False)))
 
