@@ -96,9 +96,7 @@ class Agent:
         self._conversations.open(request.conversation).submit(request)
 
     def amend(self, request: Request, addition: Request) -> None:
-        self._conversations.open(request.conversation).thread(request.thread).amend(
-            request, addition
-        )
+        self._conversations.open(request.conversation).amend(request, addition)
 
     def resume(self, request: Request) -> None:
         """A person has said to go on with a held task or a plan."""

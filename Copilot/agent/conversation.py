@@ -47,6 +47,14 @@ class Conversation:
         else:
             self.thread(request.thread).take(request)
 
+    def amend(self, request: Request, line: Request) -> None:
+        """`request` has grown by `line`. If that comes too late, the rest of the paste is one
+        further request, within the same limits as any other."""
+        own = self.threads.get(request.thread)
+        if not (own and (own.amend(request) or own.join(line))):
+            self._reporter.taken(line)
+            self.submit(line)
+
     def erase(self, erase: Callable[[], Awaitable[None]]) -> Awaitable[None]:
         """Ends every task now, and calls `erase` while no thread has hold of its history."""
         if self.compacting:

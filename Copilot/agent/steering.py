@@ -57,6 +57,13 @@ class Steering:
         self._words.append(request.words)
         return True
 
+    def join(self, line: Request) -> bool:
+        joined = self._unsent[-1].joined(line) if self._unsent else None
+        if joined:
+            self._unsent[-1] = joined
+            self._words.append(line.words)
+        return bool(joined)
+
     async def await_answer(self, ask: Callable[[], None], seconds: float) -> str | None:
         """The asker's next line after `ask`, or None if it does not come in time."""
         if self._answer:

@@ -125,20 +125,29 @@ class Thread:
             reassure = partial(self._reassure, request.id, request.route, seconds)
             self._clock.call_at(self._clock.time() + seconds, reassure)
 
-    def amend(self, request: Request, addition: Request) -> None:
+    def amend(self, request: Request) -> bool:
+        """Puts it in the place of the one with its id. Returns whether it was in time for that."""
         task = self._running.task if self._running else None
         if waiting := [each for each in self._requests() if each.id == request.id]:
-            self._queue[self._queue.index(waiting[0])] = request
+            # An erasure may have taken its background since.
+            at = self._queue.index(waiting[0])
+            self._queue[at] = replace(request, backlog=waiting[0].backlog)
         elif task and task.request.id == request.id and task.can_start_over:
             self._queue.appendleft(request)
             task.life.end(Ending(Outcome.AMENDED))
         else:
-            self._reporter.taken(addition)
-            if not self.steer(addition):
-                self.take(addition)
-            return
+            return False
         self._reporter.taken(request)
         self._changed()
+        return True
+
+    def join(self, line: Request) -> bool:
+        """Adds a line of a paste to those of it that the model has yet to get, if there are any."""
+        last = self._queue[-1] if self._queue else None
+        if isinstance(last, Request) and (joined := last.joined(line)):
+            self._queue[-1] = joined
+            return True
+        return bool(self._running and self._running.steering.join(line))
 
     def resume(self, request: Request) -> None:
         self._oversight.reset()

@@ -3,7 +3,7 @@
 import itertools
 import re
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .audience import ANYONE, Audience, Readers
 from .knowledge import Knowledge
@@ -207,6 +207,11 @@ class Request:
     def keys(self) -> tuple[str, ...]:
         """Of those whose words it holds, for opt-outs."""
         return self.asker.keys + self.passed_on
+
+    def joined(self, line: "Request") -> "Request | None":
+        """With `line` at its end, if both are of one paste. Only then do they share a route."""
+        text = f"{self.text}\n{line.text}"
+        return replace(self, text=text, words=text) if line.route is self.route else None
 
     def belongs_to(self, person: Person) -> bool:
         return self.asker.same_as(person) or self.author == person.key

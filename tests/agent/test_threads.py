@@ -3,8 +3,10 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
 from harness import Call, Gate, Say
 from limnoria_copilot.agent import agent, conversations
+from limnoria_copilot.core.request import new_id
 
 OPEN = Call("read_url", url="http://127.0.0.1:1/")
 
@@ -142,3 +144,35 @@ async def test_no_fault_in_a_search_keeps_a_request_from_its_answer(rig, model, 
     monkeypatch.setattr(rig.agent.library.index, "search", lambda *words, **options: 1 / 0)
     model.script("Still here.")
     assert await rig.ask("which port?") == ["Still here."]
+
+
+def paste(rig, request, count):
+    for number in range(count):
+        line = replace(request, text=f"line {number}", words=f"line {number}", id=new_id())
+        request = request.joined(line)
+        rig.agent.amend(request, line)
+
+
+@pytest.mark.parametrize("plan", [False, True])
+async def test_the_late_lines_of_a_paste_cost_one_further_answer(rig, model, plan):
+    gate = Gate()
+    model.script(Call("irc_channels"), Say([gate, "First."]), "Second.")
+    request = rig.submit("why this crash?", plan=plan)
+    await rig.until(gate.reached.is_set)
+    paste(rig, request, 30)
+    gate.open()
+    await rig.idle()
+    assert len(model.requests) == 3
+    assert "\n".join(f"> line {number}" for number in range(30)) in model.requests[-1].last_user
+
+
+async def test_a_paste_does_not_get_past_a_full_queue(rig, model):
+    gate, limits = Gate(), {"concurrent": 1, "queue": 1}
+    model.script(Say([gate, "First."]))
+    rig.submit("one", limits=limits)
+    await rig.until(gate.reached.is_set)
+    waiting = rig.submit("two", "bob", limits=limits)
+    await asyncio.sleep(0)
+    paste(rig, rig.submit("three", "carol", limits=limits), 5)
+    await rig.hear("Too many requests")
+    assert len(rig.board.busy(waiting.conversation)) == 2
