@@ -19,6 +19,8 @@ class Pending:
     needs_id: bool = False
     # Until its line has gone out, an "approve" can only have been meant for something else.
     shown: threading.Event = field(default_factory=threading.Event)
+    # The other threads that have been at work meanwhile. A "yes" there may answer their own talk.
+    overtaken_by: set[ThreadId] = field(default_factory=set, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +73,10 @@ class Board:
     def __setitem__(self, thread: ThreadId, status: Status) -> None:
         if self[thread].pending not in (None, status.pending):
             self.settled[thread.conversation] = time.monotonic()
+        if self[thread].running:
+            for pending in self.pending(thread.conversation):
+                if pending not in (self[thread].pending, status.pending):
+                    pending.overtaken_by.add(thread)
         if status == IDLE:
             self._statuses.pop(thread, None)
         else:

@@ -110,7 +110,8 @@ class Controls:
         return waiting >= _PAGES_AHEAD * answer.route.max_lines
 
     def _is_asked_to_decide(self, caller: Caller) -> bool:
-        """To anyone but an approver or its asker, what waits is none of their business."""
+        """To anyone but an approver or its asker, what waits is none of their business. Nor
+        does a "yes" to their own talk with the agent approve what waits for someone else."""
         person, conversation = caller.person, caller.conversation
         for plan in self._intake.store.plans.get(conversation):
             if not plan.needs_id and (person.approver or plan.author == person.key):
@@ -119,5 +120,6 @@ class Controls:
             status.pending
             and status.running
             and (person.approver or status.running.belongs_to(person))
+            and conversation.thread_of(person.key) not in status.pending.overtaken_by
             for status in self._intake.board.busy(conversation)
         )

@@ -180,3 +180,26 @@ def test_the_owner_is_told_of_settings_that_mislead(bot, project):
     owner.say("bot", "copilot doctor")
     owner.expect(never)
     owner.expect(locked)
+
+
+def test_an_approvers_yes_to_their_own_talk_approves_nothing_for_another(bot, model):
+    owner, alice = bot.person("owner"), bot.person("alice")
+    model.script(Call("read_url", url="http://127.0.0.1:1/"), "Want an example?", "An example.")
+    alice.say("#chan", "bot: go")
+    waiting = re.search(ASKS, owner.expect(ASKS).text)[1]
+    owner.say("#chan", "bot: what is a closure?")
+    owner.expect("Want an example")
+    owner.say("#chan", "bot: yes")
+    owner.expect("owner: An example")
+    owner.say("#chan", f"bot: deny {waiting}")
+    owner.expect(f"Denied {waiting}")
+
+
+def test_a_yes_approves_for_another_unless_several_are_waiting(bot, model):
+    owner, ids = bot.person("owner"), []
+    for nick in ("alice", "bob"):
+        model.script(Call("read_url", url="http://127.0.0.1:1/"))
+        bot.person(nick).say("#chan", "bot: go")
+        ids.append(re.search(ASKS, owner.expect(ASKS).text)[1])
+    owner.say("#chan", "bot: yes")
+    owner.expect(f"Several are waiting.*{', '.join(ids)}")
