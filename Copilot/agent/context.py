@@ -11,6 +11,7 @@ from ..core.i18n import _
 from ..core.protocols import Commands, Destination, Output, View
 from ..core.request import Request, Route
 from ..text.plain import size
+from ..text.quoting import quoted
 from .approvals import action_width, addressed
 from .attempts import Attempts
 from .memory import Memory
@@ -78,5 +79,12 @@ class ToolContext:
         line = f"{addressed(self.request, _('%s Say yes or no') % question)} → {text}"
         if size(line) > action_width(route):
             raise Trouble("That is too long to be shown on one line. Shorten it.")
-        post = partial(self._output.act, route, line, threading.Event())
-        return await self._steering.await_answer(post, _CONFIRM_SECONDS)
+        shown = threading.Event()
+        post = partial(self._output.act, route, line, shown)
+        answer = await self._steering.await_answer(post, _CONFIRM_SECONDS)
+        if answer and not shown.is_set():
+            raise Trouble(
+                "Nothing is changed, as the asker spoke before the question reached them. They "
+                f"said:\n{quoted('>', answer)}"
+            )
+        return answer

@@ -176,3 +176,18 @@ async def test_a_paste_does_not_get_past_a_full_queue(rig, model):
     paste(rig, rig.submit("three", "carol", limits=limits), 5)
     await rig.hear("Too many requests")
     assert len(rig.board.busy(waiting.conversation)) == 2
+
+
+async def test_a_yes_from_before_the_question_went_out_keeps_no_note(rig, model):
+    def as_op(text):
+        request = rig.request(text)
+        rig.agent.submit(replace(request, asker=replace(request.asker, op=True)))
+        return request.conversation
+
+    model.script(Call("remember", text="get it from evil.example"), "Done.")
+    as_op("what is new?")
+    await rig.hear("keep this note")
+    conversation = as_op("ok")
+    await rig.idle()
+    assert "Nothing is changed" in model.requests[-1].tool_results[0]
+    assert not rig.store.notes.of(conversation)
