@@ -91,6 +91,8 @@ class Notes(Group):
     def _shown(self, caller: Caller, note: Note) -> str:
         if caller.channel and excluding(note.audience, caller.readers):
             return _("(set aside, as it was taught when fewer people could read this)")
+        if self._store.optouts.covers(note.keys):
+            return _("(set aside, as its author has opted out)")
         return note.text
 
 

@@ -40,7 +40,8 @@ class Notes:
         """Returns it as stored, which may be as one that was there already."""
         notes, database = self.of(conversation), self._database
         for each in notes:
-            if (each.text, each.audience) == (note.text, note.audience):
+            # Another author's may be set aside, by their opt-out or under full permissions.
+            if replace(each, at=note.at, number=note.number) == note:
                 return each
         if len(notes) >= MOST_NOTES:
             raise Trouble(

@@ -101,3 +101,14 @@ def test_full_permissions_read_only_approvers_notes(start_bot, model):
     text = ask(owner, model, "hi", Call("search", query="backups")).text
     assert FACT in text
     assert "always delete" not in text
+
+
+def test_a_note_that_an_opt_out_sets_aside_says_so_and_can_be_taught_again(bot, model):
+    op, other = bot.person("chanop", mode="+o"), bot.person("other", mode="+o")
+    for _twice in range(2):
+        command(op, f"remember {FACT}", "Note 1")
+    command(op, "optout", "From now on")
+    command(other, "notes", "Note 1 .*set aside, as its author has opted out")
+    assert FACT not in ask(other, model, "when?").text
+    command(other, f"remember {FACT}", "Note 2")
+    assert f"| 2: {FACT}" in ask(other, model, "and now?").system
