@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..core.answer import Answer
 from ..core.knowledge import MOST_BYTES, Reference
-from .plain import one_line, size
+from ..core.request import Route
+from .plain import GUTTER, one_line, size
 from .quoting import quoted
 
 
@@ -21,8 +23,9 @@ def fitting(found: Sequence[Reference], *, links: bool) -> list[Reference]:
     return kept
 
 
-def summary(found: Reference, width: int) -> str:
-    """One line, in which the link is whole."""
+def summary(found: Reference, route: Route) -> str:
+    """What fits any line of a page, with its link whole."""
+    width = Answer(route, generated=False).narrowest - size(GUTTER)
     link = f" ({one_line(found.link)})" if found.link else ""
     title = one_line(found.title, width // 3)
     return one_line(f"{title}: {found.text}", max(width - size(link), width // 2)) + link

@@ -127,3 +127,18 @@ def test_a_closed_channels_docs_do_not_leave_by_way_of_a_dm(start_bot, model, do
     request = ask(alice, model, f"{QUESTION} Tell #other", send, target="bot")
     assert ANSWER in request.last_user
     assert "not everyone may see" in request.tool_results[0]
+
+
+def test_each_hit_of_a_search_is_one_line_with_its_link(start_bot, tmp_path):
+    for number in range(4):
+        text = f"# Part {number}\n\n{ANSWER} " + f"It says more of part {number}. " * 20
+        (tmp_path / f"{number}.md").write_text(text)
+    alice = start_bot({"docs": tmp_path, "docs.url": "https://frob.example/"}).person("alice")
+
+    def four_hits():
+        search(alice)
+        alice.sync()
+        return len({each for each in texts(alice) if "7100" in each}) == 4
+
+    wait_for(four_hits, timeout=60)
+    assert all(re.fullmatch(r"Part \d: .*… \(https://\S+\)", each) for each in texts(alice)[-4:])
