@@ -1,9 +1,10 @@
 """What the main thread can have the agent do."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection, Coroutine
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ..core.background import Background
 from ..core.clock import Clock
@@ -137,17 +138,15 @@ class Agent:
             self._output.say(route, line if announce else "")
 
         async def compact_channel() -> None:
-            try:
-                done = await self._assembly.sum_up(request)
-            finally:
-                conversation.compacting = None
-            if done:
+            if done := await self._assembly.sum_up(request):
                 self._conversations.end_threads(id_)
             report(done)
 
         if not id_.channel:
             conversation.thread(request.thread).compact(request, report)
-        elif conversation.compacting is None:
+        elif conversation.is_compacting:
+            self._output.say(route, _("I am already making a summary.") if announce else "")
+        else:
             conversation.compacting = self.start(compact_channel(), route)
 
     def clear(self, route: Route, runtime: RuntimeAddress, *, announce: bool = True) -> None:
@@ -168,7 +167,7 @@ class Agent:
 
         self.start(self._conversations.open(conversation).erase(erase), route)
 
-    def start(self, work: Awaitable[None], route: Route | None) -> asyncio.Task[None]:
+    def start(self, work: Coroutine[Any, Any, None], route: Route | None) -> asyncio.Task[None]:
         """In the background. If it fails, `route` is told why."""
 
         async def run() -> None:
@@ -177,7 +176,10 @@ class Agent:
             except Exception as error:
                 self.report(error, route)
 
-        return self._background.start(run())
+        task = self._background.start(run())
+        # If it is cancelled before it has started, nothing else would close `work`.
+        task.add_done_callback(lambda _task: work.close())
+        return task
 
     def report(self, error: Exception, route: Route | None) -> None:
         line = self._log.explain(error)

@@ -1,7 +1,8 @@
 """A channel, a channel's ops or one person in private: threads that run side by side."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 from ..core.i18n import _
 from ..core.request import Request, ThreadId
@@ -25,8 +26,12 @@ class Conversation:
         self._erasures: list[asyncio.Event] = []
 
     @property
+    def is_compacting(self) -> bool:
+        return bool(self.compacting and not self.compacting.done())
+
+    @property
     def is_idle(self) -> bool:
-        return not (self.threads or self._erasures or self.compacting)
+        return not (self.threads or self._erasures or self.is_compacting)
 
     def thread(self, id_: ThreadId) -> Thread:
         if id_ not in self.threads:
@@ -55,7 +60,7 @@ class Conversation:
             self._reporter.taken(line)
             self.submit(line)
 
-    def erase(self, erase: Callable[[], Awaitable[None]]) -> Awaitable[None]:
+    def erase(self, erase: Callable[[], Awaitable[None]]) -> Coroutine[Any, Any, None]:
         """Ends every task now, and calls `erase` while no thread has hold of its history."""
         if self.compacting:
             self.compacting.cancel()

@@ -191,3 +191,14 @@ async def test_a_yes_from_before_the_question_went_out_keeps_no_note(rig, model)
     await rig.idle()
     assert "Nothing is changed" in model.requests[-1].tool_results[0]
     assert not rig.store.notes.of(conversation)
+
+
+async def test_a_second_compact_is_answered_and_one_that_clear_ended_blocks_none(rig, model):
+    request = rig.request("")
+    rig.agent.compact(request)
+    rig.agent.compact(request)
+    rig.agent.clear(request.route, request.access.runtime)
+    await rig.hear("already making")
+    await rig.hear("is erased")
+    rig.agent.compact(request)
+    await rig.hear("nothing to compact")
