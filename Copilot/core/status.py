@@ -73,7 +73,7 @@ class Board:
     def __setitem__(self, thread: ThreadId, status: Status) -> None:
         if self[thread].pending not in (None, status.pending):
             self.settled[thread.conversation] = time.monotonic()
-        if self[thread].running:
+        if status.running or self[thread].running:
             for pending in self.pending(thread.conversation):
                 if pending not in (self[thread].pending, status.pending):
                     pending.overtaken_by.add(thread)

@@ -138,7 +138,7 @@ def test_yes_and_no_decide_as_approve_and_deny_do(start_bot, model, project):
     owner.say("#chan", "bot: Yes!")
     second = re.search(ASKS, owner.expect(ASKS).text)[1]
     owner.say("#chan", "bot: no")
-    owner.expect(f"decided just now.*{second}")
+    owner.expect(f"waiting until just now.*{second}")
     owner.say("#chan", f"bot: deny {second}")
     owner.expect("Done")
     assert [(project / name).exists() for name in "ab"] == [True, False]
