@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 from harness import Call, wait_for
-from harness.talk import ask, configure, files_holding
+from harness.talk import ask, configure, files_holding, idle
 
 DECISION = "we decided to move the database to zanzibar"
 TOLD = "I store this channel's lines for 30 days"
@@ -132,7 +132,9 @@ def test_an_opt_out_erases_what_a_bridge_passed_on(bot, model):
     bridge = bot.person("bridge")
     ask(bridge, model, "the mascot is a quokka")
     bridge.say("#chan", "<dana> @bot the staging server is called walrus")
-    wait_for(lambda: found(bridge, "walrus"))
+    bridge.expect("OK")
+    idle(bridge)
+    assert found(bridge, "walrus")
     for command in ("optout", "optin"):
         bridge.say("#chan", f"<dana> @copilot {command}")
         bridge.expect("From now on")
