@@ -2,8 +2,7 @@
 
 import asyncio
 import contextlib
-import inspect
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from queue import SimpleQueue
 from typing import Any
 
@@ -13,7 +12,7 @@ from ..core.request import Route
 from ..runtime.connection import capture_sdk_log
 from .agent import Agent
 
-Errand = Callable[[Agent], Awaitable[None] | None]
+Errand = Callable[[Agent], Coroutine[Any, Any, None] | None]
 
 
 def serve(
@@ -28,7 +27,7 @@ def serve(
 
     def run(agent: Agent, errand: Errand, route: Route | None) -> None:
         try:
-            if inspect.isawaitable(work := errand(agent)):
+            if work := errand(agent):
                 agent.start(work, route)
         except Exception as error:
             agent.report(error, route)
