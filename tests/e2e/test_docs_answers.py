@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import Call, Model, Site, wait_for
-from harness.talk import ask, configure, texts
+from harness.talk import ask, configure, files_holding, texts
 
 QUESTION = "which port does the frobnicator daemon listen on?"
 ANSWER = "The frobnicator daemon listens on port 7100."
@@ -142,3 +142,22 @@ def test_each_hit_of_a_search_is_one_line_with_its_link(start_bot, tmp_path):
 
     wait_for(four_hits, timeout=60)
     assert all(re.fullmatch(r"Part \d: .*… \(https://\S+\)", each) for each in texts(alice)[-4:])
+
+
+@pytest.mark.parametrize("level", ["", "network test ", "channel test #chan ", "channel #chan "])
+def test_sources_as_people_type_them_outlast_a_reload_and_a_restart(bot, docs, tmp_path, level):
+    other = tmp_path / "faq, old"
+    other.mkdir()
+    (other / "faq.md").write_text("# Mascot\n\nThe mascot is a quokka.\n")
+    owner = bot.person("owner")
+    owner.say("bot", f'config {level}plugins.Copilot.docs "{docs}/", {other}')
+    owner.expect("succeeded")
+    indexed(owner)
+    wait_for(lambda: files_holding(bot.data_dir, "quokka"))
+    owner.say("bot", "reload Copilot")
+    owner.expect("succeeded")
+    assert "7100" in search(owner)
+    bot.restart()
+    assert "7100" in search(owner)
+    owner.say("#chan", "@copilot search mascot")
+    owner.expect("quokka")
