@@ -113,6 +113,7 @@ class Agent:
 
         for thread in self._conversations.threads():
             thread.stop(running=opted_out, queued=opted_out)
+        self._conversations.end_holding(self.library.recall.any_opted_out)
         self.library.follow()
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:

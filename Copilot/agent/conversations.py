@@ -3,6 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
+from ..core.audience import Voices
 from ..core.clock import Clock
 from ..core.request import ConversationId, ThreadId
 from ..store.threads import Threads
@@ -50,6 +51,16 @@ class Conversations:
         self._end_stored(0, conversation)
         for thread in self.threads(conversation.__eq__):
             thread.end()
+
+    def end_holding(self, unwanted: Callable[[Voices], bool]) -> None:
+        """Each thread in a channel that has read the words of such people."""
+        for id_ in self._records.idle(0):
+            if not unwanted(self._records.get(id_).voices):
+                continue
+            if thread := self.find(id_):
+                thread.end()
+            else:
+                self._records.end(id_)
 
     def tidy(self) -> None:
         now = self._clock.time()

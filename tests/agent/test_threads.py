@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 from harness import Call, Gate, Say
+from harness.talk import files_holding
 from limnoria_copilot.agent import agent, conversations
 from limnoria_copilot.core.request import new_id
 
@@ -202,3 +203,20 @@ async def test_a_second_compact_is_answered_and_one_that_clear_ended_blocks_none
     await rig.hear("is erased")
     rig.agent.compact(request)
     await rig.hear("nothing to compact")
+
+
+async def test_an_opt_out_erases_the_sessions_that_hold_the_persons_words(rig, model):
+    await rig.ask("hello", "carol")
+    await rig.ask("my cat is called pineapple")
+    await rig.ask("what cat?", "bob")
+    rig.store.optouts.add(["test ann"])
+    rig.agent.withdraw_opted_out()
+
+    def gone():
+        rig.clock.advance(agent.TIDY_SECONDS)
+        return len(list(sessions.glob("*/events.jsonl"))) == 1
+
+    await rig.until(lambda: len(rig.open_sessions()) == 1)
+    sessions = rig.directory / "home" / "session-state"
+    await rig.until(gone)
+    assert not files_holding(sessions, "pineapple")
