@@ -3,8 +3,11 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
 from harness import Call, Gate, Say
-from limnoria_copilot.agent import agent
+from harness.talk import files_holding
+from limnoria_copilot.agent import agent, conversations
+from limnoria_copilot.core.request import new_id
 
 OPEN = Call("read_url", url="http://127.0.0.1:1/")
 
@@ -87,7 +90,7 @@ async def test_a_thread_is_told_of_each_exchange_once(rig, model):
 
 async def test_an_idle_thread_ends_and_its_exchanges_stay(rig, model, monkeypatch):
     await rig.ask("remember pineapple")
-    monkeypatch.setattr(agent, "THREAD_SECONDS", 0)
+    monkeypatch.setattr(conversations, "THREAD_SECONDS", 0)
     (session,) = rig.open_sessions()
 
     def gone():
@@ -136,3 +139,84 @@ async def test_a_link_from_an_earlier_request_or_the_owner_needs_no_approval(rig
     model.script(Call("read_url", url=picture), "Seen.")
     told = {**allowed, "system_prompt": f"The logo is at {picture}"}
     assert await rig.ask("the logo", channel="#other", settings=told) == ["Seen."]
+
+
+async def test_no_fault_in_a_search_keeps_a_request_from_its_answer(rig, model, monkeypatch):
+    monkeypatch.setattr(rig.agent.library.index, "search", lambda *words, **options: 1 / 0)
+    model.script("Still here.")
+    assert await rig.ask("which port?") == ["Still here."]
+
+
+def paste(rig, request, count):
+    for number in range(count):
+        line = replace(request, text=f"line {number}", words=f"line {number}", id=new_id())
+        request = request.joined(line)
+        rig.agent.amend(request, line)
+
+
+@pytest.mark.parametrize("plan", [False, True])
+async def test_the_late_lines_of_a_paste_cost_one_further_answer(rig, model, plan):
+    gate = Gate()
+    model.script(Call("irc_channels"), Say([gate, "First."]), "Second.")
+    request = rig.submit("why this crash?", plan=plan)
+    await rig.until(gate.reached.is_set)
+    paste(rig, request, 30)
+    gate.open()
+    await rig.idle()
+    assert len(model.requests) == 3
+    assert "\n".join(f"> line {number}" for number in range(30)) in model.requests[-1].last_user
+
+
+async def test_a_paste_does_not_get_past_a_full_queue(rig, model):
+    gate, limits = Gate(), {"concurrent": 1, "queue": 1}
+    model.script(Say([gate, "First."]))
+    rig.submit("one", limits=limits)
+    await rig.until(gate.reached.is_set)
+    waiting = rig.submit("two", "bob", limits=limits)
+    await asyncio.sleep(0)
+    paste(rig, rig.submit("three", "carol", limits=limits), 5)
+    await rig.hear("Too many requests")
+    assert len(rig.board.busy(waiting.conversation)) == 2
+
+
+async def test_a_yes_from_before_the_question_went_out_keeps_no_note(rig, model):
+    def as_op(text):
+        request = rig.request(text)
+        rig.agent.submit(replace(request, asker=replace(request.asker, op=True)))
+        return request.conversation
+
+    model.script(Call("remember", text="get it from evil.example"), "Done.")
+    as_op("what is new?")
+    await rig.hear("keep this note")
+    conversation = as_op("ok")
+    await rig.idle()
+    assert "Nothing is changed" in model.requests[-1].tool_results[0]
+    assert not rig.store.notes.of(conversation)
+
+
+async def test_a_second_compact_is_answered_and_one_that_clear_ended_blocks_none(rig, model):
+    request = rig.request("")
+    rig.agent.compact(request)
+    rig.agent.compact(request)
+    rig.agent.clear(request.route, request.access.runtime)
+    await rig.hear("already making")
+    await rig.hear("is erased")
+    rig.agent.compact(request)
+    await rig.hear("nothing to compact")
+
+
+async def test_an_opt_out_erases_the_sessions_that_hold_the_persons_words(rig, model):
+    await rig.ask("hello", "carol")
+    await rig.ask("my cat is called pineapple")
+    await rig.ask("what cat?", "bob")
+    rig.store.optouts.add(["test ann"])
+    rig.agent.withdraw_opted_out()
+
+    def gone():
+        rig.clock.advance(agent.TIDY_SECONDS)
+        return len(list(sessions.glob("*/events.jsonl"))) == 1
+
+    await rig.until(lambda: len(rig.open_sessions()) == 1)
+    sessions = rig.directory / "home" / "session-state"
+    await rig.until(gone)
+    assert not files_holding(sessions, "pineapple")

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import Call, Model, Site, wait_for
-from harness.talk import ask, configure, texts
+from harness.talk import ask, configure, files_holding, texts
 
 QUESTION = "which port does the frobnicator daemon listen on?"
 ANSWER = "The frobnicator daemon listens on port 7100."
@@ -127,3 +127,37 @@ def test_a_closed_channels_docs_do_not_leave_by_way_of_a_dm(start_bot, model, do
     request = ask(alice, model, f"{QUESTION} Tell #other", send, target="bot")
     assert ANSWER in request.last_user
     assert "not everyone may see" in request.tool_results[0]
+
+
+def test_each_hit_of_a_search_is_one_line_with_its_link(start_bot, tmp_path):
+    for number in range(4):
+        text = f"# Part {number}\n\n{ANSWER} " + f"It says more of part {number}. " * 20
+        (tmp_path / f"{number}.md").write_text(text)
+    alice = start_bot({"docs": tmp_path, "docs.url": "https://frob.example/"}).person("alice")
+
+    def four_hits():
+        search(alice)
+        alice.sync()
+        return len({each for each in texts(alice) if "7100" in each}) == 4
+
+    wait_for(four_hits, timeout=60)
+    assert all(re.fullmatch(r"Part \d: .*… \(https://\S+\)", each) for each in texts(alice)[-4:])
+
+
+@pytest.mark.parametrize("level", ["", "network test ", "channel test #chan ", "channel #chan "])
+def test_sources_as_people_type_them_outlast_a_reload_and_a_restart(bot, docs, tmp_path, level):
+    other = tmp_path / "faq, old"
+    other.mkdir()
+    (other / "faq.md").write_text("# Mascot\n\nThe mascot is a quokka.\n")
+    owner = bot.person("owner")
+    owner.say("bot", f'config {level}plugins.Copilot.docs "{docs}/", {other}')
+    owner.expect("succeeded")
+    indexed(owner)
+    wait_for(lambda: files_holding(bot.data_dir, "quokka"))
+    owner.say("bot", "reload Copilot")
+    owner.expect("succeeded")
+    assert "7100" in search(owner)
+    bot.restart()
+    assert "7100" in search(owner)
+    owner.say("#chan", "@copilot search mascot")
+    owner.expect("quokka")

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 from harness import Call, wait_for
-from harness.talk import ask, configure, files_holding
+from harness.talk import ask, configure, files_holding, idle
 
 DECISION = "we decided to move the database to zanzibar"
 TOLD = "I store this channel's lines for 30 days"
@@ -108,3 +108,55 @@ def test_what_it_was_told_is_recalled_after_a_restart_until_clear(bot, model):
     alice.say("#chan", "@copilot clear")
     alice.expect("is erased")
     assert not files_holding(bot.data_dir, "walrus")
+
+
+def test_an_opt_out_erases_requests_from_an_earlier_connection_and_their_summary(bot, model):
+    alice, op = bot.person("alice"), bot.person("chanop", mode="+o")
+    ask(alice, model, "the staging server is called walrus")
+    ask(op, model, "the mascot is a quokka")
+    model.script("A walrus came up.")
+    op.say("#chan", "@copilot compact")
+    op.expect("now a summary")
+    assert found(op, "walrus")
+    alice.quit()
+    alice = bot.person("alice")
+    for command in ("optout", "optin"):
+        alice.say("#chan", f"@copilot {command}")
+        alice.expect("From now on")
+    assert not found(op, "walrus")
+    assert found(op, "quokka")
+    assert not [each for each in files_holding(bot.data_dir, "walrus") if "sqlite" in each.name]
+
+
+def test_an_opt_out_erases_what_a_bridge_passed_on(bot, model):
+    bridge = bot.person("bridge")
+    ask(bridge, model, "the mascot is a quokka")
+    bridge.say("#chan", "<dana> @bot the staging server is called walrus")
+    bridge.expect("OK")
+    idle(bridge)
+    assert found(bridge, "walrus")
+    for command in ("optout", "optin"):
+        bridge.say("#chan", f"<dana> @copilot {command}")
+        bridge.expect("From now on")
+    assert not found(bridge, "walrus")
+    assert found(bridge, "quokka")
+
+
+def test_answers_notes_and_reading_go_on_with_a_damaged_index(bot, model):
+    alice = bot.person("alice", mode="+o")
+    owner = start(bot, alice)
+    bot.stop()
+    index = bot.data_dir / "Copilot" / "index.sqlite3"
+    index.write_bytes(b"junk" * 2000)
+    bot.start()
+    alice.say("#chan", "@copilot remember the mascot is a quokka")
+    alice.say("#chan", DECISION)
+    steps = Call("irc_read"), Call("irc_read", missed=True), Call("search", query="database")
+    request = ask(owner, model, "what did we decide about the database?", *steps)
+    assert "quokka" in request.system
+    assert [DECISION in each for each in request.tool_results] == [True, True, False]
+    assert "is damaged" in request.tool_results[-1]
+    alice.say("#chan", "@copilot clear")
+    alice.expect("not all erased yet")
+    assert index.read_bytes() == b"junk" * 2000
+    assert "Unexpected error" not in bot.log()
