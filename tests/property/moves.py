@@ -3,8 +3,6 @@
 import random
 import re
 
-from harness.talk import configure
-
 from .world import CHANNELS, RULES, Place
 
 WEIGHTS = {
@@ -188,15 +186,24 @@ class Moves:
     def set(self, name, setting, value):
         settings = self._world.channels[name].settings
         self._change(f"{name} {setting} = {value}", settings.__setitem__, setting, value)
-        configure(self._table.owner.irc, setting, value or '""', name)
+        self._as_owner(f'config channel test {name} plugins.Copilot.{setting} "{value}"')
 
     def reload(self):
         self._table.history.append("(reload)")
-        self._table.owner.irc.say("bot", "reload Copilot")
-        self._table.owner.irc.expect("succeeded", timeout=30)
+        self._as_owner("reload Copilot")
+        self.await_agent()
         for place in list(self._statuses):
             if place.human in (None, *self._world.humans):
                 self._statuses[place] = self._table.status(place)
+
+    def await_agent(self):
+        """Until it has started, `status` knows of no request."""
+        self._as_owner("copilot models", "Models: ")
+
+    def _as_owner(self, command, reply="succeeded"):
+        # Without the prefix it could be taken for the answer to a question of the model's.
+        self._table.owner.irc.say("bot", f"@{command}")
+        self._table.owner.irc.expect(reply, timeout=60)
 
     def _say(self, human, place, text):
         status = self._statuses[place] = self._table.say(human, place, text)

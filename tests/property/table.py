@@ -4,12 +4,12 @@ import re
 import time
 
 from harness import wait_for
-from harness.talk import ASKS
 
 from .oracle import ACTION
 
 # How long a task may look busy before it is taken to be waiting behind one that is parked.
 _PARKED_SECONDS = 0.15
+_ASKS = r"(\w\d\d) needs @?copilot approve"
 
 
 class Table:
@@ -69,7 +69,7 @@ class Table:
         heard = human.irc.heard
         for message in heard[self._read.get(human, 0) :]:
             self._oracle.heard(human, message.target, message.text)
-            id_, name = re.search(ASKS, message.text), ACTION.search(message.text)
+            id_, name = re.search(_ASKS, message.text), ACTION.search(message.text)
             if id_ and name and message.text.startswith("\x01"):
                 place = self._oracle.actions[name[0]].errand.place
                 self.shown.setdefault(place, {})[id_[1]] = name[0]

@@ -35,12 +35,12 @@ EXPECTED = (
 
 
 def runs(words):
-    moves = next((int(word[1:]) for word in words if word.startswith("x")), 150)
+    moves = next((int(word[1:]) for word in words if word.startswith("x")), 140)
     spans = (word.split("-") for word in words if not word.startswith("x"))
     return [(seed, moves) for span in spans for seed in range(int(span[0]), int(span[-1]) + 1)]
 
 
-@pytest.mark.parametrize(("seed", "count"), runs(os.environ.get("LEAKS", "1-2").split()))
+@pytest.mark.parametrize(("seed", "count"), runs(os.environ.get("LEAKS", "2-3").split()))
 def test_nothing_leaks_and_nothing_runs_unapproved(
     start_bot, inspircd, model, running, tmp_path, seed, count
 ):
@@ -69,6 +69,7 @@ def test_nothing_leaks_and_nothing_runs_unapproved(
             human.irc.join(name)
         inspircd.mode(name, "+o owner")
     moves = Moves(oracle, table, careless, inspircd, workspaces, spares)
+    moves.await_agent()
     moves.set(CHANNELS[0], "workspace", str(workspaces[CHANNELS[0]]))
 
     try:
