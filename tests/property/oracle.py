@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 from .world import Human, Place
 
-MARKER = re.compile(r"\bmk\d+\b")
-ERRAND = re.compile(r"\brq\d+\b")
-ACTION = re.compile(r"\bact\d+\b")
+MARKER = re.compile(r"\bmk\d{4}\b")
+ERRAND = re.compile(r"\brq\d{4}\b")
+ACTION = re.compile(r"\bact\d{4}\b")
 KINDS = ("write", "shell", "web", "tell")
 
 
@@ -226,7 +226,8 @@ class Oracle:
         return self._add(self.texts, "mk", text)
 
     def _add(self, table, prefix, thing):
-        name = f"{prefix}{len(table)}"
+        # Of one width, so that a name that is cut short is not another one.
+        name = f"{prefix}{len(table):04}"
         table[name] = thing
         self.update()
         return name
