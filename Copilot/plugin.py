@@ -165,6 +165,8 @@ class Copilot(callbacks.Plugin):
 
     def do315(self, irc: Any, msg: Any) -> None:
         self._wiring.roster.who_end(irc, msg.args[1])
+        # This ends a join, and only then do the channel's modes count.
+        self._wiring.switch.review_modes(irc, msg.args[1])
 
 
 Class = Copilot

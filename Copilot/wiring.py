@@ -88,7 +88,8 @@ class Wiring:
             self.pager,
             self.runner,
             self.main,
-            store.announcements,
+            store,
+            self.board,
             self.quiets,
         )
         self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent)
@@ -138,11 +139,12 @@ class Wiring:
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""
         self.identities.review()
-        self.switch.review()
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)
                 self.pager.restore(irc)
+        # After those, as a channel may have opened since they were stored.
+        self.switch.review()
         if values.value("pages"):
             if not self._pages:
                 # Imported late: a bot that serves no pages need not load an HTTP server.

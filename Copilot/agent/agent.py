@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ..core.audience import Audience
 from ..core.background import Background
 from ..core.clock import Clock
 from ..core.errors import Trouble
@@ -119,8 +120,8 @@ class Agent:
         if not any(each.decide(id_, decision) for each in self._threads_of(conversation.__eq__)):
             raise Trouble(_("That is no longer waiting for a decision."))
 
-    def note(self, thread: ThreadId, text: str) -> None:
-        self._thread(thread).note(text)
+    def note(self, thread: ThreadId, text: str, audience: Audience) -> None:
+        self._thread(thread).note(text, audience)
 
     def compact(self, request: Request) -> None:
         self._thread(request.thread).compact(request)

@@ -128,7 +128,7 @@ class Assembly:
         store, output = self.store, self.output
         life = Lifecycle(request.settings.limits, self.clock, self._slots)
         attempts, meter = self._attempts(request), self._meter(request)
-        steering = Steering(request, life, store.tasks.finish, changed)
+        steering = Steering(request, life, store.tasks.finish, memory.read, changed)
         progress = Progress(life, self.clock, partial(output.act, request.route), changed)
         extend = (lambda *lines, **options: None) if silent else output.extend
         draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)

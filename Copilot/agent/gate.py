@@ -51,6 +51,9 @@ class Gate:
         self._audit = audit
         self._has_named = has_named
         self._say_once = say_once
+        conversation = request.conversation
+        own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
+        self._own = frozenset(own)
 
     async def decide(self, session: Session, tool: str, arguments: Any) -> Verdict:
         try:
@@ -68,6 +71,7 @@ class Gate:
         elif rule == "ask":
             self._mention_full_withheld()
             decision = await self._approvals.ask(action)
+            self._memory.read(decision.audience)
         elif self._request.plan:
             reason = "While planning you may only read. Propose it as a step."
             decision = Decision(False, "(plan)", reason)
@@ -82,9 +86,7 @@ class Gate:
 
     def read(self, audience: Audience) -> None:
         """A tool brings in other people's words. What is fetched in private is for that person."""
-        conversation = self._request.conversation
-        own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
-        self._memory.read(audience.union(own))
+        self._memory.read(audience | self._own)
 
     async def close(self) -> None:
         await self._workbench.close()
@@ -129,13 +131,15 @@ class Gate:
         if action.readers is None:
             # Nobody approves a bot command, and it may store or fetch what it is given.
             return action.kind is Kind.COMMAND and self._borrowed()
-        barred = excluding(self._memory.audience, action.readers)
+        barred = excluding(self._memory.audience | self._own, action.readers)
         # What is one person's own, they may give away.
         named = self._has_named(action.addressee)
         return any(circle.bound is not Bound.PERSON or not named for circle in barred)
 
     def _leak_reason(self, action: Action) -> str:
-        barred = excluding(self._memory.audience, action.readers) if action.readers else ()
+        barred = (
+            excluding(self._memory.audience | self._own, action.readers) if action.readers else ()
+        )
         if barred and all(circle.bound is Bound.PERSON for circle in barred):
             return "This conversation is private. The asker must first name where it is to go."
         return "Nothing leaves this conversation that way: it holds what not everyone may see."

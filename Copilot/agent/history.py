@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from ..core import events
+from ..core.audience import Audience
 from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
@@ -45,7 +46,8 @@ class History:
     def connected(self) -> bool:
         return self._sessions.connected
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, audience: Audience) -> None:
+        self._memory.read(audience)
         self._memory.notes.append(text)
 
     async def compact(self, request: Request) -> bool:

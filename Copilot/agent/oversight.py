@@ -31,6 +31,9 @@ class Oversight:
 
     def listener(self, request: Request, life: Lifecycle) -> Callable[[events.Event], None]:
         """Gathers a task's events into steps."""
+        # The judge's words are posted, so it reads nothing that was for other readers.
+        if self._latest and self._latest[0].readers != request.readers:
+            self.reset()
         self._latest = request, life
         rules = request.settings.supervision
         texts: list[str] = []

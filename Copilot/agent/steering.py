@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from ..core import events
+from ..core.audience import Audience
 from ..core.errors import Trouble
 from ..core.request import Request
 from ..web.links import links_in
@@ -19,11 +20,13 @@ class Steering:
         request: Request,
         life: Lifecycle,
         finish: Callable[[int], None],
+        read: Callable[[Audience], None],
         changed: Callable[[], None],
     ) -> None:
         self._request = request
         self._life = life
         self._finish = finish
+        self._read = read
         self._changed = changed
         self._words = [request.words]
         self._answer: asyncio.Future[str] | None = None
@@ -51,6 +54,8 @@ class Steering:
             if mine.plan or not same_terms or len(self._unsent) >= mine.settings.limits.queue:
                 return False
             self._unsent.append(request)
+        # The channel may have closed since the task began.
+        self._read(request.audience)
         self._words.append(request.words)
         return True
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ..core.audience import Audience
 from ..core.background import Background
 from ..core.clock import Clock
 from ..core.errors import Trouble
@@ -129,8 +130,8 @@ class Thread:
     def decide(self, id_: str, decision: Decision) -> bool:
         return bool(self._running and self._running.approvals.decide(id_, decision))
 
-    def note(self, text: str) -> None:
-        self._history.note(text)
+    def note(self, text: str, audience: Audience) -> None:
+        self._history.note(text, audience)
 
     def compact(self, request: Request) -> None:
         async def run() -> None:

@@ -7,8 +7,9 @@ from dataclasses import replace
 from supybot.commands import optional
 
 from ..agent.runner import Runner
+from ..core.audience import ANYONE
 from ..core.i18n import _
-from ..core.request import ConversationId, ThreadId
+from ..core.request import ThreadId
 from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
 from ..intake.intake import Caller, private_route
@@ -29,10 +30,6 @@ class Approvers(Group):
     _pager: Pager
     _runner: Runner
     _store: Store
-
-    def __init__(self, irc: object) -> None:
-        super().__init__(irc)
-        self._decided_at: dict[ConversationId, float] = {}
 
     @command(_ID, optional(("literal", ("task",))))
     def approve(self, caller: Caller, id_: re.Match[str] | None, task: str | None) -> None:
@@ -60,10 +57,14 @@ class Approvers(Group):
         pending = self._pending(caller, id_)
         withheld = self._intake.withholds(caller, reason)
         reason = "" if withheld else reason
+        audience = self._intake.audience(caller) if reason else ANYONE
         if isinstance(pending, Plan):
+            thread = ThreadId(caller.conversation)
             note = f"The plan was turned down. {reason}".strip()
-            self._runner.post(lambda agent: agent.note(ThreadId(caller.conversation), note))
-        self._decide(caller, pending, Decision(False, caller.person.user, reason))
+            self._runner.post(lambda agent: agent.note(thread, note, audience))
+        self._decide(
+            caller, pending, Decision(False, caller.person.user, reason, audience=audience)
+        )
         return f"{_('Denied %s.') % pending.id} {withheld}".strip()
 
     @command(_ID)
@@ -86,13 +87,13 @@ class Approvers(Group):
         waiting = self._board.pending(conversation)
         if plan:
             waiting.append(plan)
-        decided_at = self._decided_at.get(conversation) if deciding else None
+        decided_at = self._board.settled.get(conversation) if deciding else None
         since = float("inf") if decided_at is None else time.monotonic() - decided_at
         return approval.meant(waiting, id_, since_decision=since)
 
     def _decide(self, caller: Caller, pending: Pending, decision: Decision) -> None:
         conversation = caller.conversation
-        self._decided_at[conversation] = time.monotonic()
+        self._board.settled[conversation] = time.monotonic()
         if isinstance(pending, Plan):
             self._store.plans.erase(conversation)
         else:

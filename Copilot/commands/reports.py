@@ -2,6 +2,7 @@
 
 import time
 
+from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.status import Board, Status
 from ..intake.backlog import is_on
@@ -33,6 +34,9 @@ class Reports(Group):
             return str(fault)
         if channel and not is_on(network, channel):
             return admission.switched_off()
+        # A nested command can carry the reply to anyone.
+        if not caller.is_present:
+            raise Trouble(_("I answer there only those who can read it."))
         fields = self._state(caller)
         if queued := sum(len(each.queued) for each in self._board.busy(caller.conversation)):
             fields.append(_("%d in the queue") % queued)

@@ -1,8 +1,10 @@
 """What the agent's thread publishes, so that the main thread can answer without waiting on it."""
 
 import threading
+import time
 from dataclasses import dataclass, field
 
+from .audience import ANYONE, Audience
 from .request import ConversationId, Request, ThreadId
 
 
@@ -35,6 +37,8 @@ class Decision:
     decider: str
     reason: str = ""
     whole_task: bool = False
+    # Who may see the reason.
+    audience: Audience = ANYONE
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,15 @@ class Board:
         self._statuses: dict[ThreadId, Status] = {}
         # By network and channel: the model that was set, and the one that last answered for it.
         self.models: dict[tuple[str, str], tuple[str, str]] = {}
+        # When an action or plan last stopped waiting there, for whatever reason.
+        self.settled: dict[ConversationId, float] = {}
 
     def __getitem__(self, thread: ThreadId) -> Status:
         return self._statuses.get(thread, IDLE)
 
     def __setitem__(self, thread: ThreadId, status: Status) -> None:
+        if self[thread].pending not in (None, status.pending):
+            self.settled[thread.conversation] = time.monotonic()
         if status == IDLE:
             self._statuses.pop(thread, None)
         else:

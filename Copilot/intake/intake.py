@@ -123,7 +123,7 @@ class Intake:
             raise Trouble(admission.switched_off())
         if refusal := admission.channel_refusal(allow, caller.person):
             raise Trouble(refusal)
-        if self._audience(caller) and not caller.is_present:
+        if self.audience(caller) and not caller.is_present:
             raise Trouble(_("I answer there only those who can read it."))
 
     def ask(self, caller: Caller, text: str, *, plan: bool = False) -> bool:
@@ -135,7 +135,7 @@ class Intake:
         except Muted:
             return False
         except Trouble as trouble:
-            unseen = caller.person.typed and self._audience(caller) and not caller.is_present
+            unseen = caller.person.typed and self.audience(caller) and not caller.is_present
             route = private_route(caller.irc, caller.person) if unseen else caller.route
             self.output.refuse(route, caller.person, str(trouble))
             return False
@@ -217,7 +217,7 @@ class Intake:
             else (),
             bot_nick=irc.nick,
             nicks=member_nicks(irc, channel),
-            audience=self._audience(caller),
+            audience=self.audience(caller),
             readers=readers.in_channel(irc, channel, rank, own=True) if channel else _ONE_PERSON,
             plan=plan,
         )
@@ -230,7 +230,7 @@ class Intake:
             for status in self.board.busy(caller.conversation)
         )
 
-    def _audience(self, caller: Caller) -> Audience:
+    def audience(self, caller: Caller) -> Audience:
         conversation = caller.conversation
         return readers.audience_of(caller.irc, conversation.channel, conversation.scope)
 

@@ -1,6 +1,6 @@
 """Keeps the backlogs in step with the settings and with the channels that the bot is in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from supybot import world
@@ -8,6 +8,7 @@ from supybot import world
 from ..core.i18n import _
 from ..core.protocols import Inbox
 from ..core.request import ConversationId
+from ..core.status import Board
 from ..irc.channels import is_secret
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
@@ -15,7 +16,7 @@ from ..irc.quiets import Quiets
 from ..irc.routes import channel_route
 from ..output.outbox import Outbox
 from ..output.pager import Pager
-from ..store.announcements import Announcements
+from ..store.state import Store
 from .backlog import Backlogs, is_on
 
 
@@ -26,10 +27,9 @@ class Switch:
     pager: Pager
     inbox: Inbox
     main: MainThread
-    announcements: Announcements
+    store: Store
+    board: Board
     quiets: Quiets
-    # The channels that were closed when last seen.
-    _closed: set[ConversationId] = field(default_factory=set)
 
     def review(self) -> None:
         for irc in world.ircs:
@@ -39,7 +39,7 @@ class Switch:
     def review_channel(self, irc: Any, channel: str) -> None:
         conversation = ConversationId(irc.network, fold(irc, channel))
         if not is_on(irc.network, channel):
-            self.announcements.remove(conversation)
+            self.store.announcements.remove(conversation)
             self.switch_off(irc, channel)
             return
         if self.backlogs.get(irc, channel) is None:
@@ -48,7 +48,7 @@ class Switch:
         self.backlogs.open(irc, channel)
         self.quiets.follow(irc, channel)
         self.review_modes(irc, channel)
-        if self.announcements.add(conversation):
+        if self.store.announcements.add(conversation):
             self._announce(irc, channel)
 
     def review_modes(self, irc: Any, channel: str) -> None:
@@ -57,11 +57,12 @@ class Switch:
         if channel not in irc.state.channels:
             return
         if is_secret(irc, channel):
-            self._closed.add(conversation)
-        elif conversation in self._closed and channel not in irc.startedSync:
-            self._closed.remove(conversation)
-            self.backlogs.erase(conversation)
-            self.pager.erase(conversation)
+            self.store.closures.add(conversation)
+        elif conversation in self.store.closures and channel not in irc.startedSync:
+            if self._forget(conversation):
+                line = _("This channel is no longer closed, so I dropped what was unfinished.")
+                self.outbox.say(channel_route(irc, channel), line)
+            self.store.closures.remove(conversation)
 
     def switch_off(self, irc: Any, channel: str) -> None:
         """Ends all work there, and forgets what was said and what was still to be sent."""
@@ -76,6 +77,18 @@ class Switch:
 
         self.pager.drop(lambda route: there(route.conversation))
         self.inbox.dismiss(there)
+
+    def _forget(self, conversation: ConversationId) -> bool:
+        """Returns whether anyone was still waiting for something."""
+        plans, tasks = self.store.plans, self.store.tasks
+        stored = plans.get(conversation) or tasks.held(conversation)
+        waiting = stored or self.board.busy(conversation) or self.outbox.has_lines(conversation)
+        self.inbox.dismiss(conversation.__eq__)
+        self.backlogs.erase(conversation)
+        self.pager.drop(lambda route: route.conversation == conversation)
+        plans.erase(conversation)
+        tasks.erase(conversation)
+        return bool(waiting)
 
     def _announce(self, irc: Any, channel: str) -> None:
         notice = _(

@@ -8,6 +8,7 @@ from ..core.log import Log
 from . import connections, users
 from .announcements import Announcements
 from .audit import Audit
+from .closures import Closures
 from .conversations import Conversations
 from .database import Database
 from .eraser import Eraser
@@ -33,6 +34,7 @@ class Store:
         self.users = users.Users(self.database)
         self.optouts = OptOuts(self.database)
         self.announcements = Announcements(self.database)
+        self.closures = Closures(self.database)
         self.audit = Audit(self.database)
         self.pages = Pages(self.database)
         self.models = ModelFacts(self.database)

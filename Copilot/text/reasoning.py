@@ -12,7 +12,7 @@ _CLOSERS = {
     "<|channel|>analysis": "<|channel|>final<|message|>",
 }
 # What is left of harmony's channels when the server drops their tokens.
-_BARE_OPENING = re.compile(r"(?:(?P<reasoning>analysis)|(?:assistant)?final)(?=[^a-z\s,.:;-])")
+_BARE_OPENING = re.compile(r"(?:(?P<reasoning>analysis)|(?:assistant)?final)(?=[^a-z\s,.:;_/(=-])")
 _BARE_CLOSER = "assistantfinal"
 _BARE_WORDS = ("analysis", "final", _BARE_CLOSER)
 _CALLS = (
@@ -50,9 +50,13 @@ class ReasoningFilter:
         self._closer = ""
         self._in_code = False
         self._tagged = False
+        # All of a text that opens like harmony's reasoning, until its end shows that it was.
+        self._doubtful: list[str] = []
 
     def feed(self, delta: str, *, last: bool = False) -> str:
         self._held += delta
+        if self._doubtful:
+            self._doubtful.append(delta)
         if not (self._before or self._begin(last=last)):
             return ""
         text = self._before + self._held
@@ -62,6 +66,8 @@ class ReasoningFilter:
     def close(self, *, cut: bool = False) -> str:
         """The rest. A text that was `cut` short may not have reached the end of its reasoning."""
         rest = self.feed("", last=True)
+        if self._closer == _BARE_CLOSER and not (cut or self.wrote_call):
+            return "".join(self._doubtful)
         withheld, self._withheld = self._withheld or [], None
         return rest if cut and self._expected else "".join(withheld) + rest
 
@@ -70,6 +76,7 @@ class ReasoningFilter:
         if not last and any(word.startswith(self._held) for word in _BARE_WORDS):
             return False
         if opening := _BARE_OPENING.match(self._held):
+            self._doubtful = [self._held] if opening["reasoning"] else []
             self._held = self._held[opening.end() :]
             self._closer = _BARE_CLOSER if opening["reasoning"] else ""
             self._tagged, self._withheld = True, None

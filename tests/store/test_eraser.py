@@ -10,7 +10,7 @@ from limnoria_copilot.store.state import Store
 
 HERE = ConversationId("test", "#chan")
 # What happened and what must still be done, rather than what was said.
-KEPT = {"announced", "audit", "retired"}
+KEPT = {"announced", "audit", "closed", "retired"}
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+CREATE TABLE closed (place TEXT PRIMARY KEY);
