@@ -97,9 +97,11 @@ class Wiring:
             self.pager,
             self.runner,
             self.main,
+            self.outbox,
             Announcer(self.outbox, self.mutes),
-            store.announcements,
             recorder,
+            store,
+            self.board,
             self.quiets,
         )
         self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent, recorder)
@@ -149,12 +151,13 @@ class Wiring:
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""
         self.identities.review()
-        self.switch.review()
         self.runner.want_docs(values.all_docs())
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)
                 self.pager.restore(irc)
+        # After those, as a channel may have opened since they were stored.
+        self.switch.review()
         if values.value("pages"):
             if not self._pages:
                 # Imported late: a bot that serves no pages need not load an HTTP server.

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..core.audience import Audience
 from ..core.background import Background
 from ..core.clock import Clock
 from ..core.errors import Trouble
@@ -125,10 +126,10 @@ class Agent:
         if not any(each.decide(id_, decision) for each in threads):
             raise Trouble(_("That is no longer waiting for a decision."))
 
-    def note(self, thread: ThreadId, text: str) -> None:
+    def note(self, thread: ThreadId, text: str, audience: Audience) -> None:
         """For a thread that is still at hand. A later one has no use for it."""
         if at_hand := self._conversations.find(thread):
-            at_hand.note(text)
+            at_hand.note(text, audience)
 
     def compact(self, request: Request, *, announce: bool = True) -> None:
         id_, route = request.conversation, request.route

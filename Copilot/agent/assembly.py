@@ -176,7 +176,7 @@ class Assembly:
         store, output = self.store, self.output
         life = Lifecycle(request.settings.limits, self.clock, self._slots)
         attempts, meter = self._attempts(request), self._meter(request)
-        steering = Steering(request, life, store.tasks.finish, changed)
+        steering = Steering(request, life, store.tasks.finish, memory.read, changed)
         act = partial(output.act, request.route, passing=True)
         progress = Progress(life, self.clock, act, changed)
         extend = (lambda *lines, **options: None) if silent else output.extend

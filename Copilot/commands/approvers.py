@@ -7,6 +7,7 @@ from dataclasses import replace
 from supybot.commands import optional
 
 from ..agent.runner import Runner
+from ..core.audience import ANYONE
 from ..core.i18n import _
 from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
@@ -57,13 +58,13 @@ class Approvers(Group):
         reason = reason if caller.person.approver else ""
         withheld = self._intake.withholds(caller, reason) if reason else ""
         reason = "" if withheld else reason
+        audience = caller.audience if reason else ANYONE
         if isinstance(pending, Plan):
             thread = caller.conversation.thread_of(pending.author)
             note = f"The plan was turned down. {reason}".strip()
-            self._runner.post(lambda agent: agent.note(thread, note))
-        self._decide(
-            caller, pending, Decision(False, caller.person.user or caller.person.hostmask, reason)
-        )
+            self._runner.post(lambda agent: agent.note(thread, note, audience))
+        decider = caller.person.user or caller.person.hostmask
+        self._decide(caller, pending, Decision(False, decider, reason, audience=audience))
         return f"{_('Denied %s.') % pending.id} {withheld}".strip()
 
     @command(_ID)

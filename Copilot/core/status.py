@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from .audience import ANYONE, Audience
 from .request import ConversationId, Request, ThreadId
 
 
@@ -38,6 +39,8 @@ class Decision:
     decider: str
     reason: str = ""
     whole_task: bool = False
+    # Who may see the reason.
+    audience: Audience = ANYONE
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,10 @@ class Board:
 
     def __init__(self) -> None:
         self._statuses: dict[ThreadId, Status] = {}
-        # When an action or a plan last ceased to wait in each conversation.
-        self.settled: dict[ConversationId, float] = {}
         # By network and channel: the model that was set, and the one that last answered for it.
         self.models: dict[tuple[str, str], tuple[str, str]] = {}
+        # When an action or plan last stopped waiting there, for whatever reason.
+        self.settled: dict[ConversationId, float] = {}
 
     def __getitem__(self, thread: ThreadId) -> Status:
         return self._statuses.get(thread, IDLE)

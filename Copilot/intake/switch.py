@@ -1,6 +1,6 @@
 """Keeps the backlogs in step with the settings and with the channels that the bot is in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -9,13 +9,16 @@ from supybot import world
 from ..core.i18n import _
 from ..core.protocols import Inbox
 from ..core.request import ConversationId
+from ..core.status import Board
 from ..irc.channels import is_secret
 from ..irc.mainthread import MainThread
 from ..irc.names import fold
 from ..irc.quiets import Quiets
+from ..irc.routes import channel_route
 from ..output.announcer import Announcer, Notice
+from ..output.outbox import Outbox
 from ..output.pager import Pager
-from ..store.announcements import Announcements
+from ..store.state import Store
 from .backlog import Backlogs, is_on
 from .recorder import Recorder
 
@@ -26,12 +29,12 @@ class Switch:
     pager: Pager
     inbox: Inbox
     main: MainThread
+    outbox: Outbox
     announcer: Announcer
-    announcements: Announcements
     recorder: Recorder
+    store: Store
+    board: Board
     quiets: Quiets
-    # The channels that were closed when last seen.
-    _closed: set[ConversationId] = field(default_factory=set)
 
     def review(self) -> None:
         self.recorder.review()
@@ -43,7 +46,7 @@ class Switch:
         conversation = ConversationId(irc.network, fold(irc, channel))
         if not is_on(irc.network, channel):
             self.announcer.withdraw(conversation)
-            self.announcements.remove(conversation)
+            self.store.announcements.remove(conversation)
             self.recorder.review_channel(irc, conversation)
             self.switch_off(irc, channel)
             return
@@ -53,8 +56,8 @@ class Switch:
         self.backlogs.open(irc, channel)
         self.quiets.follow(irc, channel)
         self.review_modes(irc, channel)
-        if self.announcements.is_due(conversation):
-            told = partial(self.announcements.add, conversation)
+        if self.store.announcements.is_due(conversation):
+            told = partial(self.store.announcements.add, conversation)
             self.announcer.announce(irc, conversation, Notice(_notice(irc.nick), told))
         self.recorder.review_channel(irc, conversation)
 
@@ -66,11 +69,12 @@ class Switch:
         self.announcer.retry(conversation)
         self.recorder.announcer.retry(conversation)
         if is_secret(irc, channel):
-            self._closed.add(conversation)
-        elif conversation in self._closed and channel not in irc.startedSync:
-            self._closed.remove(conversation)
-            self.backlogs.erase(conversation)
-            self.pager.erase(conversation)
+            self.store.closures.add(conversation)
+        elif conversation in self.store.closures and channel not in irc.startedSync:
+            if self._forget(conversation):
+                line = _("This channel is no longer closed, so I dropped what was unfinished.")
+                self.outbox.say(channel_route(irc, channel), line)
+            self.store.closures.remove(conversation)
 
     def switch_off(self, irc: Any, channel: str) -> None:
         """Ends all work there, and forgets what was said and what was still to be sent."""
@@ -85,6 +89,18 @@ class Switch:
 
         self.pager.drop(lambda route: there(route.conversation))
         self.inbox.dismiss(there)
+
+    def _forget(self, conversation: ConversationId) -> bool:
+        """Returns whether anyone was still waiting for something."""
+        plans, tasks = self.store.plans, self.store.tasks
+        stored = plans.get(conversation) or tasks.held(conversation)
+        waiting = stored or self.board.busy(conversation) or self.outbox.has_lines(conversation)
+        self.inbox.dismiss(conversation.__eq__)
+        self.backlogs.erase(conversation)
+        self.pager.drop(lambda route: route.conversation == conversation)
+        plans.erase(conversation)
+        tasks.erase(conversation)
+        return bool(waiting)
 
 
 def _notice(nick: str) -> str:

@@ -9,6 +9,7 @@ from ..core.request import ConversationId, ThreadId
 from . import connections, users
 from .announcements import Announcements
 from .audit import Audit
+from .closures import Closures
 from .database import Database
 from .eraser import Eraser
 from .erasures import Erasures
@@ -39,6 +40,7 @@ class Store:
         self.users = users.Users(self.database)
         self.optouts = OptOuts(self.database)
         self.announcements = Announcements(self.database)
+        self.closures = Closures(self.database)
         self.audit = Audit(self.database)
         self.pages = Pages(self.database)
         self.models = ModelFacts(self.database)

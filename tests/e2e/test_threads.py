@@ -58,7 +58,7 @@ def test_an_op_can_deny_but_not_approve(bot, model):
     carol.expect("carol: .*approver")
     carol.say("#chan", "@copilot deny")
     alice.expect("Left it")
-    assert "denied" in model.requests[-1].tool_results[0]
+    assert "Denied" in model.requests[-1].tool_results[0]
 
 
 def test_more_continues_ones_own_answer(start_bot, model):

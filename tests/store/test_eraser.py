@@ -10,7 +10,7 @@ from limnoria_copilot.store.threads import Record
 
 HERE = ConversationId("test", "#chan")
 # What happened and what must still be done, rather than what was said; and a channel's notes.
-KEPT = {"announced", "audit", "retired", "recordings", "notes", "note_numbers"}
+KEPT = {"announced", "audit", "closed", "retired", "recordings", "notes", "note_numbers"}
 
 
 @pytest.fixture
