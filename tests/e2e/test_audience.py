@@ -85,6 +85,7 @@ def test_a_channel_that_opens_starts_afresh(start_bot, ircd, model):
     mallory.say("#chan", "@copilot more")
     mallory.expect("no more")
     assert "pineapple" not in ask(mallory, model, "what fruit?", Call("irc_read")).text
+    assert "pineapple" not in ask(alice, model, "and?", Call("search", query="remember")).text
     assert sum("start afresh" in text for text in texts(mallory)) == 1
 
 

@@ -108,10 +108,9 @@ def test_a_newcomer_at_the_same_hostmask_has_no_hold_on_tasks(start_bot, model):
         newcomer.say("#chan", f"@copilot {verb}")
         newcomer.expect("Only the asker or an op")
     newcomer.say("#chan", "bot: change course")
-    newcomer.sync()
-    assert "queue" in command_here(newcomer, "@copilot status", "State: ")
-    gate.open()
     newcomer.expect("alice: Separately")
+    assert "take your time" not in model.requests[-1].text
+    gate.open()
 
 
 def test_a_timer_does_not_speak_for_a_newcomer(start_bot, model):

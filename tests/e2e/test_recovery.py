@@ -121,7 +121,7 @@ def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
 
 
 @pytest.mark.parametrize(
-    ("damage", "notice", "remembers"),
+    ("damage", "notice", "goes_on"),
     [
         (lambda data: data + b'{"cut', "I repaired it", True),
         (lambda data: b"junk\n", "set it aside", False),
@@ -129,14 +129,16 @@ def test_cut_off_work_is_reported_and_never_run_again(bot, model, how):
     ],
     ids=["cut", "junk", "empty"],
 )
-def test_a_damaged_transcript_gets_one_notice(bot, model, damage, notice, remembers):
+def test_a_damaged_transcript_gets_one_notice(bot, model, damage, notice, goes_on):
     op = bot.person("alice", mode="+o")
     ask(op, model, "remember pineapple")
     bot.stop()
     path = transcript(bot)
     path.write_bytes(damage(path.read_bytes()))
     bot.start()
-    assert ("pineapple" in ask(op, model, "what fruit?").text) is remembers
+    request = ask(op, model, "what fruit?")
+    assert "pineapple" in request.text
+    assert (len(request.messages) > 2) is goes_on
     bot.restart()
     ask(op, model, "again")
     assert sum(notice in text for text in texts(op)) == 1
