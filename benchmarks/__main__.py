@@ -3,20 +3,23 @@
 import argparse
 import sys
 import time
+from pathlib import Path
 
 from harness import MissingProgram
 
 from . import logs, report, sweep, targets
 from .chart import chart
-from .targets.discussion import discussion
+from .targets import logged
 
 
 def main():
     options = _options()
     print(report.machine())
     if options.logs:
-        print(f"\n{report.table(targets.HEADINGS, list(discussion(options.logs)))}")
-    elif not options.sweep:
+        rows = _gather(logged.run(options.workloads or logged.NAMES, options.logs, options.model))
+        _publish("logs", report.table(targets.HEADINGS, rows), options)
+        return
+    if not options.sweep:
         names = options.workloads or targets.WORKLOADS
         rows = _gather(row for name in names for row in targets.WORKLOADS[name]())
         _publish("targets", report.table(targets.HEADINGS, rows), options)
@@ -33,27 +36,40 @@ def _options():
         "workloads",
         nargs="*",
         metavar="workload",
-        help=f"of {', '.join(targets.WORKLOADS)}; with --sweep, of {', '.join(sweep.WORKLOADS)}",
+        help=f"of {', '.join(targets.WORKLOADS)}; with --sweep, of {', '.join(sweep.WORKLOADS)}; "
+        f"with --logs, of {', '.join(logged.NAMES)}",
     )
-    parser.add_argument(
+    table = parser.add_mutually_exclusive_group()
+    table.add_argument(
         "--sweep", action="store_true", help="time commands and tools on small and large inputs"
     )
     parser.add_argument(
         "--write",
         action="store_true",
-        help="run the targets and the sweep, or with --sweep only that, and update the docs",
+        help="run the targets and the sweep, or only --sweep or --logs, and update the docs",
     )
-    parser.add_argument(
+    table.add_argument(
         "--logs",
         type=logs.folder,
         metavar="FOLDER",
-        help="measure the choice of background on the annotated chat logs in that folder",
+        help="run the workloads that need real chat: annotated logs in a folder dev/, with "
+        "train/, faq.md and questions.jsonl beside it",
+    )
+    parser.add_argument(
+        "--model",
+        type=Path,
+        metavar="FOLDER",
+        help="with --logs, also measure the index with [semantic], keeping its model there",
     )
     options = parser.parse_args()
-    if unknown := set(options.workloads) - set((sweep if options.sweep else targets).WORKLOADS):
+    known = logged.NAMES if options.logs else (sweep if options.sweep else targets).WORKLOADS
+    if unknown := set(options.workloads) - set(known):
         parser.error(f"no such workload: {', '.join(sorted(unknown))}")
     if options.write and options.workloads:
         parser.error("--write needs whole tables, so it takes no workload")
+    section = "logs" if options.logs else "sweep"
+    if options.write and f"<!-- {section} -->" not in report.PAGE.read_text():
+        parser.error(f"{report.PAGE.name} has no <!-- {section} --> to write to")
     return options
 
 

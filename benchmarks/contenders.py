@@ -27,6 +27,7 @@ LIFTED = dict.fromkeys(
 )
 # Limnoria's default: the seconds between two lines that it sends.
 THROTTLE = 1.0
+INDEXING_SECONDS = 600
 
 
 @dataclass
@@ -61,6 +62,23 @@ def limnoria(server, model, settings=None, **options):
     if copy := os.environ.get("PLUGIN"):
         (bot.plugins_dir / "Copilot").symlink_to(Path(copy).absolute())
     return bot
+
+
+@contextlib.contextmanager
+def documents(pages):
+    """The settings that make these Markdown texts a bot's docs."""
+    with tempfile.TemporaryDirectory(prefix="docs-") as folder:
+        for number, page in enumerate(pages):
+            Path(folder, f"page{number}.md").write_text(page)
+        yield {"docs": folder} if pages else {}
+
+
+def wait_indexed(doctor, pages):
+    """`doctor` gives the line that the command of that name has on the docs."""
+    deadline = time.monotonic() + INDEXING_SECONDS
+    while f"from {pages:,} documents." not in (line := doctor()):
+        assert time.monotonic() < deadline, line
+        time.sleep(1)
 
 
 @contextlib.contextmanager

@@ -55,13 +55,13 @@ def folder(name):
     """For argparse."""
     if not any(Path(name).glob("*.annotation.txt")):
         raise argparse.ArgumentTypeError(f"{name} holds no *.annotation.txt")
-    return Path(name)
+    return Path(name).absolute()
 
 
 def cases(folder, earlier=3):
     """Those with at least so many `earlier` lines in their discussion."""
     for path in sorted(folder.glob("*.annotation.txt")):
-        log = list(_said(path.with_name(path.name.replace(".annotation.", ".ascii."))))
+        log = list(_said(path))
         roots, discussions = _roots(path), {}
         for at, line in enumerate(log):
             if line.number not in roots:
@@ -72,8 +72,25 @@ def cases(folder, earlier=3):
             discussion.append(line.number)
 
 
-def _said(path):
-    minutes = 0
+def replay(folder, *, every_line=False):
+    """Each log's annotated lines, after a buffer's worth of earlier ones. Whoever opens a
+    discussion with a question is an asker, and each of their questions in it is a request, or
+    with `every_line` all that they say in it."""
+    for path in sorted(folder.glob("*.annotation.txt")):
+        roots, askers = _roots(path), {}
+        for line in _said(path):
+            if line.number >= _FIRST_ANNOTATED and line.number in roots:
+                if roots[line.number] == line.number and "?" in line.text:
+                    askers[line.number] = line.nick
+                line.is_request = askers.get(roots[line.number]) == line.nick and (
+                    every_line or "?" in line.text
+                )
+            if _FIRST_ANNOTATED - BUFFER <= line.number <= max(roots):
+                yield line
+
+
+def _said(annotation):
+    path, minutes = annotation.with_name(annotation.name.replace(".annotation.", ".ascii.")), 0
     for number, line in enumerate(path.read_text().split("\n")):
         if found := _SAID.fullmatch(line):
             hour, minute, nick, actor, text = found.groups()

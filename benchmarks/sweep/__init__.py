@@ -1,6 +1,6 @@
 """Whether any cost grows faster than its input. Each workload takes both worlds and yields rows."""
 
-from . import answers, approvals, commands, histories, tools
+from . import answers, approvals, commands, histories, knowledge, tools
 from .row import HEADINGS
 from .world import world
 
@@ -9,6 +9,7 @@ WORKLOADS = {
     "tools": tools.irc,
     "workspace": tools.workspace,
     "approvals": approvals.approvals,
+    "knowledge": knowledge.knowledge,
     "pages": answers.pages,
     "stream": answers.stream,
     "history": histories.histories,

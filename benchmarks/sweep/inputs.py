@@ -13,6 +13,8 @@ DAYS = (1, 90)
 AUDITED = (10, 50_000)
 MODELS = (5, 500)
 FILES = (10, 2000)
+NOTES = (5, 490)
+PAGES = (10, 2000)
 TEXT = (10_000, 1_000_000)
 
 _SECTION = """\
@@ -58,6 +60,10 @@ def fill_workspace(root, large):
     (root / "long.py").write_text(f"LEVEL = 0\n{source(TEXT[large])}")
 
 
+def manual(large):
+    return [f"# Part {number}\n\n{_SECTION.format(n=number)}" for number in range(PAGES[large])]
+
+
 def fill_database(data_dir, large):
     """Usage for every conversation on every day before today, and an audit trail."""
     today = datetime.datetime.now(datetime.UTC).date()
@@ -72,7 +78,9 @@ def fill_database(data_dir, large):
     with contextlib.closing(sqlite3.connect(path)) as database, database:
         database.executemany("INSERT INTO usage VALUES (?, ?, 5000, 0)", usage)
         database.executemany(
-            "INSERT INTO audit VALUES (NULL, ?, 'test #work', 'owner', 'owner', ?, 1)", actions
+            "INSERT INTO audit (at, place, asker, decider, action, allowed) "
+            "VALUES (?, 'test #work', 'owner', 'owner', ?, 1)",
+            actions,
         )
 
 

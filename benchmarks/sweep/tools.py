@@ -18,31 +18,31 @@ BYTES = span(TEXT, "bytes")
 
 def irc(worlds):
     yield compare(
-        worlds, "`irc_read`", span(BUFFER, "lines"), _tool("member", "irc_read", limit=500)
+        worlds, "`irc_read`", span(BUFFER, "lines"), tool("member", "irc_read", limit=500)
     )
-    yield compare(worlds, "`irc_who`", CROWD, _tool("in #chan", "irc_who"))
-    yield compare(worlds, "`irc_channels`", CROWD, _tool("#chan", "irc_channels"))
+    yield compare(worlds, "`irc_who`", CROWD, tool("in #chan", "irc_who"))
+    yield compare(worlds, "`irc_channels`", CROWD, tool("#chan", "irc_channels"))
     yield compare(worlds, "`irc_ask`, answered at once", CROWD, _ask)
-    echo = _tool("hello", "bot_command", command="echo hello")
+    echo = tool("hello", "bot_command", command="echo hello")
     yield compare(worlds, "`bot_command`", CROWD, echo)
     yield compare(worlds, "`read_url`", BYTES, _read_url, 3)
     yield compare(worlds, "`irc_send`", BYTES, _send, 3)
 
 
 def workspace(worlds):
-    tool = functools.partial(_tool, channel="#work")
+    at_work = functools.partial(tool, channel="#work")
     for name, inputs, take in (
-        ("view", BYTES, tool("LEVEL", "view", path="long.py", view_range=[1, 200])),
-        ("grep", TREE, tool("long.py", "grep", pattern="LEVEL", output_mode="content")),
-        ("glob", TREE, tool("module1.py", "glob", pattern="**/module1.py")),
-        ("bash", TREE, tool("long.py", "bash", command="ls", description="List")),
+        ("view", BYTES, at_work("LEVEL", "view", path="long.py", view_range=[1, 200])),
+        ("grep", TREE, at_work("long.py", "grep", pattern="LEVEL", output_mode="content")),
+        ("glob", TREE, at_work("module1.py", "glob", pattern="**/module1.py")),
+        ("bash", TREE, at_work("long.py", "bash", command="ls", description="List")),
         ("edit", BYTES, _edit),
         ("create", BYTES, _create),
     ):
         yield compare(worlds, f"`{name}`", inputs, take, 3)
 
 
-def _tool(result, name, channel="#chan", **arguments):
+def tool(result, name, channel="#chan", **arguments):
     def take(world):
         world.ask(Call(name, **arguments), target=channel)
         return _round_trip(world, result, channel)
@@ -66,17 +66,17 @@ def _ask(world):
 
 
 def _send(world):
-    return _tool("Sent", "irc_send", target="#chan", message=markdown(world.pick(*TEXT)))(world)
+    return tool("Sent", "irc_send", target="#chan", message=markdown(world.pick(*TEXT)))(world)
 
 
 def _edit(world):
     change = {"old_str": "LEVEL = ", "new_str": "LEVEL = 1 + "}
-    return _tool("long.py", "edit", "#work", path="long.py", **change)(world)
+    return tool("long.py", "edit", "#work", path="long.py", **change)(world)
 
 
 def _create(world):
     path, text = f"{uuid.uuid4().hex}.py", source(world.pick(*TEXT))
-    seconds = _tool(path, "create", "#work", path=path, file_text=text)(world)
+    seconds = tool(path, "create", "#work", path=path, file_text=text)(world)
     (world.workspace / path).unlink()
     return seconds
 

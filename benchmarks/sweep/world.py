@@ -14,7 +14,7 @@ from .. import contenders
 from ..talk import chat
 from . import inputs
 
-CHANNELS = ("#chan", "#work", "#guarded", "#long", "#long2")
+CHANNELS = ("#chan", "#work", "#guarded", "#long", "#long2", "#help")
 TIMEOUT = 120
 
 
@@ -83,10 +83,11 @@ def world(*, large):
         ScriptedIrcd(members=["@owner", *members]) as ircd,
         contenders.scripted_model() as model,
         tempfile.TemporaryDirectory(prefix="workspace-") as workspace,
+        contenders.documents(inputs.manual(large)) as docs,
     ):
         model.names += [f"model-{number}" for number in range(inputs.MODELS[large] - 1)]
         inputs.fill_workspace(Path(workspace), large)
-        settings = _settings(workspace)
+        settings = _settings(workspace) | {"docs.#help": docs["docs"]}
         with contenders.limnoria(ircd, model, settings, channels=CHANNELS, copilot=False) as bot:
             made = World(large, members, ircd, model, bot, Path(workspace))
             # The plugin makes its database, which is then filled behind its back.

@@ -1,6 +1,6 @@
 """The speed targets. Each workload yields rows."""
 
-from . import answers, chatter, flood, footprint, github, loading
+from . import answers, chatter, flood, footprint, github, loading, wire
 from .row import HEADINGS
 
 WORKLOADS = {
@@ -8,6 +8,9 @@ WORKLOADS = {
     "instant": answers.instant,
     "cold": answers.cold,
     "crowd": answers.crowd,
+    "askers": wire.askers,
+    "pings": wire.pings,
+    "turnaround": wire.turnaround,
     "github": github.round_trips,
     "request": footprint.request,
     "memory": footprint.resident,

@@ -3,11 +3,14 @@
 import itertools
 import logging
 import statistics
+import tempfile
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
-from .. import inprocess, logs
+from .. import logs
 from ..units import byte_count
+from . import in_process  # noqa: F401
 from .row import Row
 
 LINES = 20
@@ -25,8 +28,8 @@ WITH_TARGETS = (logs.Case.as_it_was, logs.Case.to_the_bot)
 
 def discussion(folder):
     cases = list(logs.cases(folder))
-    with inprocess.limnoria() as scratch:
-        channel = Channel(scratch)
+    with tempfile.TemporaryDirectory() as scratch:
+        channel = Channel(Path(scratch))
         chosen, seconds, sizes = {name: [] for name in FORMS}, [], []
         for case in cases:
             channel.hold(case.buffer, logs.BUFFER)

@@ -35,6 +35,7 @@ class Crowd(contextlib.ExitStack):
         super().__init__()
         self.lines = []
         self.disconnections = []
+        self.drops = []
         self.renames = 0
         self._servers = servers
         self.owners, self.members = {}, {}
@@ -65,6 +66,7 @@ class Crowd(contextlib.ExitStack):
             for message in member.news():
                 if message.command == "QUIT" and is_owner:
                     self.disconnections.append(f"{member.network}: {message.text}")
+                    self.drops.append((member.network, message.time))
                 elif message.command in ("PRIVMSG", "NOTICE"):
                     place = place_of(member.network, message.target)
                     if place and is_owner == ("#" in place.name):

@@ -7,17 +7,25 @@ nobody asks again while they wait. The exception is a second mention, sent with 
 from collections import Counter, defaultdict
 
 OVERTAKEN = "answered, and then told that it was cut off"
+# Without a throttle, the server confirms a line sooner than this.
+_CONFIRM_SECONDS = 2
 
 
 class Ledger:
-    def __init__(self, asks, lines):
+    def __init__(self, asks, lines, drops=()):
+        """`drops` has the network and the time of each lost connection."""
         self.outcomes = Counter()
         self.problems = defaultdict(list)
         self._asks = {ask.token: ask for ask in asks}
         self._heard = defaultdict(list)
         self._explanations = defaultdict(list)
+        latest = {}
         for line in lines:
-            self._enter(line)
+            if _is_sent_again(line, latest.get((line.place, line.gist)), drops):
+                self.outcomes["lines sent again after a drop"] += 1
+            else:
+                self._enter(line)
+            latest[line.place, line.gist] = line
         threads = defaultdict(list)
         for ask in asks:
             threads[ask.who, ask.place].append(ask)
@@ -67,10 +75,20 @@ class Ledger:
 
     def _surplus(self, line, earlier):
         ends = [self._heard[ask.parts[-1]][0] for ask in earlier[-2:] if self._answered(ask)]
-        if line.interrupts and any(0 <= line.time - end.time < 20 for end in ends):
+        if line.doubts:
+            self.outcomes["answers put in doubt by a reload"] += 1
+        elif line.interrupts and any(0 <= line.time - end.time < 20 for end in ends):
             self.problems[OVERTAKEN].append(line)
         else:
             self.problems["explanation without a request"].append(line)
+
+
+def _is_sent_again(line, earlier, drops):
+    """The bot cannot know whether what it sent just before a drop has arrived."""
+    return earlier and any(
+        network == line.place.network and at - _CONFIRM_SECONDS < earlier.time <= at < line.time
+        for network, at in drops
+    )
 
 
 def _shares(ask, line):

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from .plan import Place, Who
 
 _INTERRUPTIONS = r"which cut this task off|A restart cut off my task"
+_DOUBT = "may not have arrived whole"
 _EXPLANATIONS = (
-    _INTERRUPTIONS + r"|before I got to|The provider|The model (gave|was silent|call failed)"
+    rf"{_INTERRUPTIONS}|{_DOUBT}|could not get started"
+    r"|before I got to|The provider|The model (gave|was silent|call failed)"
     r"|runtime (keeps failing|does not start|hung)|Too many requests are waiting"
 )
 # These settle nothing, and are no fault.
 _NOTICES = (
-    r"your request is in the queue|^\x01ACTION is |I repaired it|set it aside|filler"
+    r"You are number \d+ in line|once your earlier request is done"
+    r"|^\x01ACTION is |I repaired it|set it aside|filler"
     r"|An AI model now reads|still getting started"
 )
 
@@ -26,6 +29,11 @@ class Line:
     @property
     def parts(self):
         return re.findall(r"\bq\d+p\d\b", self.text)
+
+    @property
+    def gist(self):
+        """What stays the same when a line is sent again, perhaps to a new nick."""
+        return " ".join(self.parts) or re.sub(r"x\d+\b", "", self.text)
 
     @property
     def trails_off(self):
@@ -46,6 +54,11 @@ class Line:
     @property
     def interrupts(self):
         return bool(re.search(_INTERRUPTIONS, self.text))
+
+    @property
+    def doubts(self):
+        """It follows an answer that the server had not confirmed, which may well have arrived."""
+        return _DOUBT in self.text
 
     @property
     def expected(self):

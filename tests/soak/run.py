@@ -58,7 +58,7 @@ class Run:
         # A task that the plugin still holds open is reported now, and shows up as a surplus.
         self.unloaded_after = self._unload()
         self.crowd.listen()
-        self.ledger = Ledger(self.asks, self.crowd.lines)
+        self.ledger = Ledger(self.asks, self.crowd.lines, self.crowd.drops)
         for mix_up in self.oracle.mix_ups:
             self.ledger.problems["in the wrong place"].append(mix_up)
         for line in self.bot.log().partition("Got end of MOTD")[2].splitlines():

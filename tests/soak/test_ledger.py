@@ -31,10 +31,11 @@ def problems(asks, *lines):
         (["I restarted before I got to the requests of p1. Please ask again."], None),
         ([], "lost"),
         ([f"{ANSWER}…"], "lost"),
-        (["p1: I'm busy, but your request is in the queue."], "lost"),
+        (["p1: I'm busy. You are number 2 in line."], "lost"),
         ([ANSWER, ANSWER], "answered twice"),
         ([FAILED, FAILED], "explanation without a request"),
         ([ANSWER, FAILED], "explanation without a request"),
+        ([ANSWER, "I restarted, so my last answers to p1 may not have arrived whole."], None),
         ([ANSWER, CUT], OVERTAKEN),
         (["[AI] p2: q0p0"], "in the wrong place"),
         ([Line(2, Place("insp", "#c0"), ANSWER)], "in the wrong place"),
@@ -44,6 +45,16 @@ def problems(asks, *lines):
 )
 def test_one_request(lines, found):
     assert problems([request()], *lines) == ({found} if found else set())
+
+
+@pytest.mark.parametrize(
+    ("drop", "excused"),
+    [(("ng", 3), True), (("insp", 3), False), (("ng", 1), False), (("ng", 8), False)],
+)
+def test_only_a_drop_just_after_a_line_excuses_its_repeat(drop, excused):
+    lines = [Line(2, HERE, ANSWER), Line(9, HERE, ANSWER)]
+    found = set(Ledger([request()], lines, [drop]).problems)
+    assert found == (set() if excused else {"answered twice"})
 
 
 def test_an_explanation_does_not_cover_an_earlier_request():

@@ -16,7 +16,8 @@ SHORT = Shape(
 
 def test_every_request_is_settled_once_while_things_fail(running):
     run = Run(SHORT, 1, running).play()
-    assert not run.ledger.problems, run.bot.log()
+    print(run.bot.log())
+    assert not run.ledger.problems, dict(run.ledger.problems)
     assert run.faults.done.total() == len(SHORT.faults)
     assert run.ledger.outcomes["answered"] and run.ledger.outcomes["explained"]
     assert len(run.crowd.disconnections) == 2
