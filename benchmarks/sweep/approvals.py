@@ -37,7 +37,7 @@ def _write(world):
         return *_offer(world, "bot: write it", ASKS, GUARDED), answer
 
     path = world.workspace / "proposed.py"
-    proposed, id_, id_, answer = propose()
+    proposed, id_, answer = propose()
     shown = world.time(f"@copilot show {id_}", r"\(more", GUARDED)
     approved = world.time(f"@copilot approve {id_}", answer, GUARDED)
     path.unlink()

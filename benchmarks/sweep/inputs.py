@@ -61,7 +61,8 @@ def fill_workspace(root, large):
 
 
 def manual(large):
-    return [f"# Part {number}\n\n{_SECTION.format(n=number)}" for number in range(PAGES[large])]
+    parts = [f"# Part {n}\n\n{_SECTION.format(n=n)}" for n in range(1, PAGES[large])]
+    return ["# Ports\n\nThe frobnicator daemon listens on port 7100.\n", *parts]
 
 
 def fill_database(data_dir, large):

@@ -52,6 +52,6 @@ def _search(world):
 
 def _mention(world):
     world.start_afresh(HELP)
-    seconds = world.ask(target=HELP, text="on which shelf is build 3 kept, and what is step 3?")
-    assert "Passages that may help" in world.model.requests[0].last_user
+    seconds = world.ask(target=HELP, text="which port does the frobnicator listen on?")
+    assert "port 7100" in world.model.requests[0].last_user
     return seconds

@@ -37,7 +37,9 @@ class World:
         return sent
 
     def expect(self, pattern):
-        message = self.ircd.expect(rf"PRIVMSG \S+ :.*({pattern}|Error: |An error)", timeout=TIMEOUT)
+        message = self.ircd.expect(
+            rf"(PRIVMSG|NOTICE) \S+ :.*({pattern}|Error: |An error)", timeout=TIMEOUT
+        )
         assert re.search(pattern, message.text), message
         return message
 

@@ -61,7 +61,7 @@ def _replay(folder, faq="", *, every_line=False):
     """The logs follow each other in one channel. No time passes, so no thread ends by idling."""
     lines = list(logs.replay(folder, every_line=every_line))
     with (
-        ScriptedIrcd(members=sorted({_nick(said) for said in lines})) as ircd,
+        ScriptedIrcd(members=sorted({"owner", *map(_nick, lines)})) as ircd,
         contenders.scripted_model() as model,
         contenders.documents([faq] if faq else []) as settings,
         contenders.limnoria(ircd, model, settings) as bot,
