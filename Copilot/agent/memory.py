@@ -106,6 +106,9 @@ class Memory:
         passages = [
             each for each in offered if each not in self.passages and each.exchange not in at_hand
         ]
+        # Each is paid for again in every later turn, and a search finds the others.
+        spare = [each for each in passages if each.exchange][1:]
+        passages = [each for each in passages if each not in spare]
         self._telling = _Telling(background, notes, recalled, passages)
         self._take_in([*exchanges, *passages])
         if request.conversation.channel:

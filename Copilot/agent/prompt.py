@@ -43,7 +43,7 @@ COMPACTION = (
 
 # Bytes of an earlier exchange: of the newest, which "that" may mean, and of each of the others.
 _NEWEST = 8000
-_OLDER = 300
+_OLDER = 200
 
 
 def instructions(

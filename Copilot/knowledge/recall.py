@@ -1,5 +1,6 @@
 """What a request may be told of its conversation's earlier exchanges."""
 
+import re
 import time
 from collections.abc import Callable, Iterable
 
@@ -13,6 +14,8 @@ from ..store.threads import Record
 from ..web.links import links_in
 
 _MOST_RECENT = 4
+# Of those, how many go along although they are neither the asker's nor of someone they name.
+_MOST_OF_OTHERS = 2
 # Some of those may be hidden from the request.
 _MOST_LOOKED_AT = 12
 
@@ -46,8 +49,11 @@ class Recall:
             return []
         latest = self.readable(request, _MOST_LOOKED_AT, after=record.recalled)
         news = [each for each in latest if each.session != record.session or not each.session]
-        asked = [each for each in news if each.nick][:_MOST_RECENT]
-        return [*asked, *(each for each in news if not each.nick)][::-1]
+        asked = [each for each in news if each.nick]
+        asked[_MOST_OF_OTHERS:] = [
+            each for each in asked[_MOST_OF_OTHERS:] if _concerns(each, request)
+        ]
+        return [*asked[:_MOST_RECENT], *(each for each in news if not each.nick)][::-1]
 
     def readable(self, request: Request, most: int, *, after: int = 0) -> list[Exchange]:
         """Newest first."""
@@ -74,3 +80,8 @@ class Recall:
             url in links_in(each.words) and self.may_read(request, each)
             for each in self._exchanges.with_links(request.conversation)
         )
+
+
+def _concerns(exchange: Exchange, request: Request) -> bool:
+    named = re.search(rf"(?i)(?<!\w){re.escape(exchange.nick)}(?!\w)", request.text)
+    return exchange.asker == request.asker.key or bool(named)

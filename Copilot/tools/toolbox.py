@@ -79,4 +79,5 @@ def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
         name: {key: field[key] for key in ("type", "description") if key in field}
         for name, field in schema["properties"].items()
     }
-    return {"type": "object", "properties": properties, "required": schema.get("required", [])}
+    required = {"required": schema["required"]} if "required" in schema else {}
+    return {"type": "object", "properties": properties, **required}
