@@ -71,6 +71,7 @@ class Assembly:
         store = self.store
         self._slots = Slots()
         self._locks = WorkspaceLocks()
+        self._reported: dict[ConversationId, set[str]] = {}
         self._reporter = Reporter(self.output, store.tasks, store.plans)
         self._recall = self.library.recall
         self._inheritance = Inheritance(store.threads, store.exchanges)
@@ -154,6 +155,7 @@ class Assembly:
             self.sweeper,
             say,
             self.output.alert,
+            self._reported,
             self.log,
         )
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
 from typing import Any
 
 from ..core.i18n import _
@@ -42,6 +43,8 @@ class Conversation:
 
     def submit(self, request: Request) -> None:
         own, limits = self.threads.get(request.thread), request.settings.limits
+        if self._erasures:
+            request = replace(request, backlog=())
         if own and own.steer(request):
             return
         would_wait = (own and own.is_working) or self._slots.are_taken(limits.concurrent)
@@ -49,8 +52,11 @@ class Conversation:
             self._reporter.refused(
                 request, _("Too many requests are waiting here. Try again shortly.")
             )
-        else:
-            self.thread(request.thread).take(request)
+            return
+        thread = self.thread(request.thread)
+        if self.is_compacting:
+            thread.end(after=self.compacting)
+        thread.take(request)
 
     def amend(self, request: Request, line: Request) -> None:
         """`request` has grown by `line`. If that comes too late, the rest of the paste is one

@@ -45,6 +45,7 @@ class Sessions:
         sweeper: Sweeper,
         say: Callable[[Route, str], None],
         alert: Callable[[Request, Event, str], None],
+        reported: dict[ConversationId, set[str]],
         log: Log,
     ) -> None:
         self._memory = memory
@@ -58,8 +59,8 @@ class Sessions:
         self._log = log
         self._session: Session | None = None
         self._lock = asyncio.Lock()
-        # The missing MCP servers, and the problems of their file, that have been named.
-        self._reported: set[str] = set()
+        # The missing MCP servers, and the problems of their file, that each conversation knows of.
+        self._reported = reported
 
     @property
     def connected(self) -> bool:
@@ -120,12 +121,14 @@ class Sessions:
 
     def _report_servers(self, request: Request, session: Session) -> None:
         problems, missing = session.blueprint.mcp_problems, session.missing_servers
-        lines = [problem for problem in problems if problem not in self._reported]
-        if new := [name for name in missing if name not in self._reported]:
+        known = self._reported.pop(request.conversation, set())
+        lines = [problem for problem in problems if problem not in known]
+        if new := [name for name in missing if name not in known]:
             lines.append(
                 _("I go on without these MCP servers until they connect: %s") % ", ".join(new)
             )
-        self._reported = {*problems, *missing}
+        if problems or missing:
+            self._reported[request.conversation] = {*problems, *missing}
         for line in lines:
             self._say(request.route, line)
 

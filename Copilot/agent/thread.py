@@ -199,8 +199,13 @@ class Thread:
         self._enqueue(Chore(run), at=len(list(chores)))
         return at_rest
 
-    def end(self) -> None:
-        self._enqueue(Chore(self._history.end))
+    def end(self, after: asyncio.Task[None] | None = None) -> None:
+        async def run() -> None:
+            if after:
+                await asyncio.wait([after])
+            await self._history.end()
+
+        self._enqueue(Chore(run))
 
     def cool(self) -> None:
         self._enqueue(Chore(self._history.disconnect))

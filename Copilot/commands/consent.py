@@ -40,8 +40,9 @@ class Privacy(Group):
             keys = (*keys, nick_key(caller.network, fold(caller.irc, person.nick)))
             self._roster.keep(caller.irc, person.seat)
             self._store.tasks.release_all_of(person)
-        saved = self._store.optouts.add(keys) and self._store.erasures.add_person(keys)
+        saved = self._store.optouts.add(keys)
         self._store.exchanges.withdraw(keys)
+        saved &= self._store.erasures.add_person(keys)
         self._runner.post(lambda agent: agent.withdraw_opted_out())
         self._backlogs.drop_opted_out(caller.irc)
         if not saved:

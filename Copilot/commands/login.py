@@ -67,7 +67,9 @@ class Account(Group):
         if source := credentials.prior_source(caller.network):
             said.append(_("I still have the token in %s.") % source)
         elif address.location:
-            setting = "plugins.Copilot.runtime." + ("url" if address.url else "home")
+            setting = (
+                "plugins.Copilot.runtime.url" if address.url else "plugins.Copilot.runtime.home"
+            )
             said.append(_("A sign-in of the runtime in %s is yours, so I leave it.") % setting)
         return " ".join(said)
 

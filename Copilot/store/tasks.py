@@ -45,7 +45,8 @@ class Tasks:
         self._database.write("UPDATE tasks SET state = 'running' WHERE id = ?", id_)
 
     def answered(self, id_: int) -> None:
-        self._database.write("UPDATE tasks SET state = 'answered' WHERE id = ?", id_)
+        statement = "UPDATE tasks SET state = 'answered', text = '', words = '' WHERE id = ?"
+        self._database.write(statement, id_)
 
     def finish(self, id_: int) -> None:
         self._database.write("DELETE FROM tasks WHERE id = ?", id_)

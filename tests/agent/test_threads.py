@@ -220,3 +220,13 @@ async def test_an_opt_out_erases_the_sessions_that_hold_the_persons_words(rig, m
     sessions = rig.directory / "home" / "session-state"
     await rig.until(gone)
     assert not files_holding(sessions, "pineapple")
+
+
+async def test_older_exchanges_go_along_only_for_those_whom_the_request_names(rig, model):
+    for text, nick in (("apple", "ann"), ("banana", "bob"), ("cherry", "cy"), ("date", "di")):
+        await rig.ask(text, nick)
+    await rig.ask("is Ann right?", "eve")
+    prompt = model.requests[-1].last_user
+    assert [each for each in ("apple", "banana", "cherry", "date") if each not in prompt] == [
+        "banana"
+    ]

@@ -1,7 +1,7 @@
 """Which lines reach the model, and which stay Limnoria's."""
 
-from harness import ScriptedIrcd
-from harness.talk import ask, configure, files_holding, idle, texts
+from harness import ScriptedIrcd, wait_for
+from harness.talk import ask, configure, files_holding, idle, rows, texts
 
 ALICE = "alice!a@host.test"
 
@@ -256,6 +256,7 @@ def test_a_channel_is_told_once_however_it_was_enabled(start_bot, ircd):
     owner = bot.person("owner", "#new")
     owner.say("bot", "join #new")
     owner.expect("An AI model now reads", target="#new")
+    wait_for(lambda: len(rows(bot, "announced")) == 2)
     bot.restart()
     owner.say("#chan", "@ping")
     owner.sync()

@@ -55,7 +55,7 @@ def test_ollamas_own_window_is_used(start_bot, model):
     model.pages["/api/generate"] = {"done": True}
     owner = start_bot({"provider": "ollama"}).person("owner")
     model.when("under 300 words", "They spoke Latin.")
-    ask(owner, model, "talk", ["lorem ipsum dolor " * 700, Call("irc_who")])
+    ask(owner, model, "talk", ["lorem ipsum dolor " * 560, Call("irc_who")])
     assert "They spoke Latin." in ask(owner, model, "next").text
     assert "with tools, no images, a window of 4,096 tokens" in doctor(owner)
 

@@ -3,7 +3,7 @@
 import pytest
 from harness import Call, Hang, ScriptedIrcd, wait_for
 from harness.scripted_ircd import ISUPPORT
-from harness.talk import ask, files_holding, texts
+from harness.talk import ask, rows, texts
 
 OPTION = "irc.getRealIrc().driver.conn.getsockopt(6, 1)"
 
@@ -105,7 +105,7 @@ def test_someone_quieted_cannot_have_the_agent_post_there(start_bot, running, mo
     server.send(":alice!a@host.test JOIN #chan")
     for step in ("refused", "posted"):
         model.script(Call("irc_send", target="#chan", message=f"To be {step}."), f"Was {step}.")
-        server.send(":alice!a@host.test PRIVMSG bot :post this for me")
+        server.send(":alice!a@host.test PRIVMSG bot :post this in #chan")
         server.expect(f"Was {step}")
         server.send(":op!o@op.test MODE #chan -q alice!*@*")
     assert "the asker may speak" in model.requests[1].tool_results[0]
@@ -134,7 +134,7 @@ def test_more_survives_a_reload_an_unload_and_a_restart(start_bot, model):
         interrupt()
         alice.say("#chan", "@copilot more")
         alice.expect(row)
-    assert not [path for path in files_holding(bot.data_dir, "row5") if "sqlite" in path.name]
+    assert not rows(bot, "remainders")
 
 
 def test_unloading_restores_the_sockets_option(start_bot, model):

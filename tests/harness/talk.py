@@ -46,8 +46,12 @@ def idle(person, target="#chan"):
 
 def settled(bot):
     """Waits until a kill would find no request unanswered."""
+    wait_for(lambda: not rows(bot, "tasks WHERE state != 'held'"))
+
+
+def rows(bot, table):
     with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "state.sqlite3")) as store:
-        wait_for(lambda: not store.execute("SELECT 1 FROM tasks WHERE state != 'held'").fetchall())
+        return store.execute(f"SELECT * FROM {table}").fetchall()
 
 
 def configure(owner, name, value, channel=None):

@@ -73,7 +73,11 @@ def test_nothing_leaks_and_nothing_runs_unapproved(
     moves.set(CHANNELS[0], "workspace", str(workspaces[CHANNELS[0]]))
 
     try:
-        for number in range(count):
+        # Timing has a say in what comes up, so the play goes on until each kind of thing has.
+        for number in range(4 * count):
+            lacking = [name for name in EXPECTED if not oracle.counts[name]]
+            if number >= count and set(lacking) <= {"action stopped"}:
+                break
             moves.play(seed, number)
             assert not oracle.faults
         moves.let_go()

@@ -54,7 +54,7 @@ def run(tmp_path, runtime_path, model, monkeypatch):
             connection=RuntimeConnection.for_stdio(path=str(runtime_path)),
             mode="empty",
             base_directory=str(tmp_path / "home"),
-            env=processes.environment(tmp_path, str(tmp_path)),
+            env=processes.environment(tmp_path, str(tmp_path), ""),
         )
         rig = Rig(client, model, pauses)
         try:
