@@ -49,8 +49,8 @@ def test_ask_prints_all_of_a_slow_and_long_answer(tryout, model):
     gate.wait(30)
     gate.open()
     assert "whole of the list" in process.stdout.readline()
-    output, _ = process.communicate(timeout=30)
-    assert process.returncode == 0
+    assert process.wait(30) == 0
+    output = process.stdout.read()
     assert all(f"item {number}" in output for number in range(30))
     assert "copilot more" not in output
     assert model.requests[0].model == "chosen"
