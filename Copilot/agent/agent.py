@@ -194,7 +194,7 @@ class Agent:
     async def show_passages(self, request: Request) -> None:
         route = request.route
         found = (await self.library.search(request, request.text))[: route.max_lines]
-        lines = [passages.summary(each, route) for each in found]
+        lines = [passages.summary(each, route, request.nicks) for each in found]
         if lines:
             self._output.tell(route, lines)
         elif self.library.is_reading(request):

@@ -38,6 +38,7 @@ from .oversight import Oversight
 from .progress import Progress
 from .references import References
 from .reporter import Reporter
+from .running import Running
 from .sessions import Sessions
 from .slots import Slots, WorkspaceLocks
 from .speaker import Speaker
@@ -45,7 +46,7 @@ from .steering import Steering
 from .subscription import Subscription
 from .sweeper import Sweeper
 from .task import Task
-from .thread import Running, Thread
+from .thread import Thread
 from .workbench import Workbench
 
 

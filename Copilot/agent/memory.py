@@ -138,7 +138,8 @@ class Memory:
             self.passages.update(dict.fromkeys(told.passages))
             self._linking += [line.text for line in told.background if links_in(line.text)]
             self.notes[:] = [note for note in self.notes if note not in told.notes]
-            self.save(replace(self.record, summary="", unanswered="", recalled=told.recalled))
+            record = replace(self.record, summary="", unanswered="", recalled=told.recalled)
+            self.save(replace(record, begun=True))
 
     def conclude(
         self, request: Request, ending: Ending, answer: str, steered: Iterable[str]

@@ -176,6 +176,9 @@ class Sessions:
         except Failure as failure:
             if failure.cause not in (Cause.SESSION_MISSING, Cause.SESSION_DAMAGED):
                 raise
+            if not (record := self._memory.record).begun:
+                self._memory.leave_session(record.summary, doomed=True)
+                return None
             self._log.explain(failure)
             line = _(
                 "This conversation's history is damaged or missing, so I have set it aside and "
@@ -237,6 +240,7 @@ def _begun(record: Record, request: Request, session: Session, notes: Notes) -> 
     return replace(
         record,
         session=session.id,
+        begun=record.begun and record.session == session.id,
         runtime=access.runtime.location,
         workspace=str(workspace or ""),
         model=access.model,

@@ -16,17 +16,12 @@ from ..core.log import Log
 from ..core.protocols import Output
 from ..core.request import Request, Route
 from ..core.status import Decision, Status
-from .approvals import Approvals
 from .ending import Ending, Outcome
 from .history import History, is_too_long
 from .lifecycle import State
-from .meter import Meter
 from .oversight import Oversight
-from .progress import Progress
 from .reporter import Reporter
-from .speaker import Speaker
-from .steering import Steering
-from .task import Task
+from .running import Running
 
 PLACE_SECONDS = 2.0
 LONG_WAIT_SECONDS = 10.0
@@ -40,28 +35,6 @@ class Chore:
 
     run: Callable[[], Awaitable[None]]
     route: Route | None = None
-
-
-@dataclass(frozen=True)
-class Running:
-    """A task, and the parts of it that people or the thread deal with."""
-
-    task: Task
-    steering: Steering
-    approvals: Approvals
-    progress: Progress
-    speaker: Speaker
-    meter: Meter
-    afterwards: Collection[str]
-
-    def status(self) -> Status:
-        return Status(
-            running=self.task.request,
-            since=self.task.life.since,
-            activity=self.progress.activity,
-            awaits_answer=self.steering.awaits_answer,
-            pending=self.approvals.pending,
-        )
 
 
 class Thread:

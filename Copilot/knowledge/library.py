@@ -18,6 +18,7 @@ from .docs.library import Docs
 from .docs.progress import State
 from .finder import Finder
 from .index import Index, load_model
+from .index.query import parse
 from .keeper import Keeper
 from .recall import Recall
 
@@ -67,6 +68,8 @@ class Library:
         """What matches a request so well that it goes along unasked. It never fails."""
         search = partial(self._finder.search, most_bytes=MOST_BYTES, strong=True, known=known)
         try:
+            if parse(request.text).small_talk:
+                return []
             async with asyncio.timeout(_OFFER_SECONDS):
                 return await in_thread(search, request, request.text, tuple(Source))
         except Trouble as trouble:

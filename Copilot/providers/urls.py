@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from ..core.errors import Trouble
@@ -22,6 +23,7 @@ class Url:
     api_version: str
 
 
+@lru_cache(64)
 def parse_url(text: str, source: str = "plugins.Copilot.provider.baseUrl") -> Url:
     malformed = Trouble(_("%s must be a URL such as https://example.org/v1.") % source)
     text = unwrap(text)

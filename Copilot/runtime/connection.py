@@ -71,6 +71,8 @@ class Runtime:
             )
             self.client = CopilotClient(connection=connection, mode="empty")
         self.servers = Servers(self.client, log)
+        # How many have come, for all of its sessions.
+        self.events = 0
 
     async def start(self, on_lost: Callable[[], None]) -> None:
         try:
@@ -130,7 +132,13 @@ class Runtime:
         try:
             while True:
                 await asyncio.sleep(PING_SECONDS)
-                await asyncio.wait_for(self.client.ping(), FROZEN_SECONDS)
+                before = self.events
+                try:
+                    await asyncio.wait_for(self.client.ping(), FROZEN_SECONDS)
+                except TimeoutError:
+                    # The reply may only be stuck behind a flood of events.
+                    if self.events == before:
+                        raise
         except Exception as error:
             self._lose(error)
 

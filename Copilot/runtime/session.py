@@ -178,6 +178,7 @@ class Session:
             self.handler.on_event(event)
 
     def _on_event(self, event: SessionEvent) -> None:
+        self.runtime.events += 1
         if translated := translate(event, self.blueprint.access):
             self.emit(translated)
 

@@ -44,9 +44,12 @@ def level_of(name: str, network: str, channel: str) -> tuple[str, str]:
 
 def provider_value(name: str, network: str, channel: str) -> Any:
     """A `provider.*` value, or None if it is inherited from a level with another provider."""
+    # Most are unset, and finding where one was set costs every request several lookups.
+    if (found := value(f"provider.{name}", network, channel)) in ("", 0, "auto"):
+        return found
     meant_for = value("provider", *level_of(f"provider.{name}", network, channel))
     usable = meant_for in ("auto", "github", value("provider", network, channel))
-    return value(f"provider.{name}", network, channel) if usable else None
+    return found if usable else None
 
 
 def fallback_value(name: str, network: str, channel: str) -> str:

@@ -19,18 +19,26 @@ class Notes:
     def __init__(self, database: Database) -> None:
         self.changes = 0
         self._database = database
+        # Every request reads them. It is replaced whole, so a read that a change overtook is lost.
+        self._read: dict[ConversationId, list[Note]] = {}
 
     def of(self, conversation: ConversationId) -> list[Note]:
         """Oldest first."""
+        read = self._read
+        if conversation in read:
+            return read[conversation]
         rows = self._database.read(
             "SELECT text, at, nick, keys, by_approver, audience, number FROM notes"
             " WHERE place = ? ORDER BY number",
             conversation.key,
         )
-        return [
+        notes = [
             Note(text, at, nick, tuple(json.loads(keys)), approver, columns.audience(circles), n)
             for text, at, nick, keys, approver, circles, n in rows
         ]
+        if notes:
+            read[conversation] = notes
+        return notes
 
     def conversations(self) -> list[ConversationId]:
         rows = self._database.read("SELECT DISTINCT place FROM notes")
@@ -70,11 +78,12 @@ class Notes:
         if not conversation.channel:
             self._database.write("DELETE FROM notes WHERE place = ?", conversation.key)
             self._database.write("DELETE FROM note_numbers WHERE place = ?", conversation.key)
-            self.changes += 1
+            self._changed(saved=True)
 
     def _changed(self, *, saved: bool) -> None:
         if not saved:
             raise Trouble(
                 _("I can't write to my database, so the notes are as they were. Tell my owner.")
             )
+        self._read = {}
         self.changes += 1

@@ -25,6 +25,8 @@ class Record:
     guests: bool = False
     # The mark of a prompt in the session to which no reply has come.
     unanswered: str = ""
+    # Whether the model has replied in the session. Until then the runtime may not have saved it.
+    begun: bool = False
     # The conversation's last exchange that it has been told of.
     recalled: int = 0
     voices: Voices = frozenset()
@@ -48,7 +50,7 @@ class Threads:
     def get(self, thread: ThreadId) -> Record:
         rows = self._database.read(
             "SELECT session, runtime, workspace, model, effort, summary, guests, unanswered,"
-            " recalled, voices, audience FROM threads WHERE (place, asker) = (?, ?)",
+            " begun, recalled, voices, audience FROM threads WHERE (place, asker) = (?, ?)",
             *(thread.conversation.key, thread.asker),
         )
         if not rows:
@@ -60,11 +62,11 @@ class Threads:
     def put(self, thread: ThreadId, record: Record) -> None:
         circles = None if record.audience is None else columns.dump(record.audience)
         self._database.write(
-            "REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(thread.conversation.key, thread.asker, record.session, record.runtime),
             *(record.workspace, record.model, record.effort, record.summary, record.guests),
-            *(record.unanswered, record.recalled, columns.dump(record.voices), circles),
-            time.time(),
+            *(record.unanswered, record.begun, record.recalled, columns.dump(record.voices)),
+            *(circles, time.time()),
         )
 
     def retire(self, thread: ThreadId, old: Record, new: Record, *, doomed: bool) -> None:

@@ -16,6 +16,13 @@ _PART = re.compile(r"[A-Za-z0-9_]+")
 _ADDRESSEE = re.compile(r"\s*([^\s:,;]+)")
 
 
+def muffled(text: str, is_nick: Callable[[str], bool]) -> str:
+    """For words that are only quoted, and so are to highlight nobody."""
+    return _WORD.sub(
+        lambda word: word[0][0] + _ZERO_WIDTH_SPACE * is_nick(word[0]) + word[0][1:], text
+    )
+
+
 class Nicks:
     """Remembers whom an answer has highlighted so far."""
 

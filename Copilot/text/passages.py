@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from ..core.answer import Answer
-from ..core.knowledge import MOST_BYTES, Reference
+from ..core.knowledge import MOST_BYTES, Reference, Source
 from ..core.request import Route
-from .plain import GUTTER, one_line, size
+from .nicks import muffled
+from .plain import GUTTER, clip, one_line, size
 from .quoting import quoted
 
 
@@ -23,12 +24,15 @@ def fitting(found: Sequence[Reference], *, links: bool) -> list[Reference]:
     return kept
 
 
-def summary(found: Reference, route: Route) -> str:
+def summary(found: Reference, route: Route, nicks: frozenset[str]) -> str:
     """What fits any line of a page, with its link whole."""
     width = Answer(route, generated=False).narrowest - size(GUTTER)
     link = f" ({one_line(found.link)})" if found.link else ""
-    title = one_line(found.title, width // 3)
-    return one_line(f"{title}: {found.text}", max(width - size(link), width // 2)) + link
+    room = max(width - size(link), width // 2)
+    text = one_line(f"{one_line(found.title, width // 3)}: {found.text}")
+    if found.source in (Source.HISTORY, Source.EXCHANGES):
+        text = muffled(text, lambda word: word.lower() in nicks)
+    return (text if size(text) <= room else clip(text, room - size("…")) + "…") + link
 
 
 def _shown(found: Reference, *, links: bool) -> str:

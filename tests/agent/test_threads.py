@@ -1,6 +1,7 @@
 """Each asker in a channel has a thread, and to its users it is still one conversation."""
 
 import asyncio
+import uuid
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,7 @@ from harness import Call, Gate, Say
 from harness.talk import files_holding
 from limnoria_copilot.agent import agent, conversations
 from limnoria_copilot.core.request import new_id
+from limnoria_copilot.store.threads import Record
 
 OPEN = Call("read_url", url="http://127.0.0.1:1/")
 
@@ -230,3 +232,9 @@ async def test_older_exchanges_go_along_only_for_those_whom_the_request_names(ri
     assert [each for each in ("apple", "banana", "cherry", "date") if each not in prompt] == [
         "banana"
     ]
+
+
+async def test_a_session_that_was_never_saved_is_not_called_a_loss(rig):
+    request = rig.request("")
+    rig.store.threads.put(request.thread, Record(str(uuid.uuid4()), model="scripted"))
+    assert await rig.ask("hello") == ["OK."]

@@ -9,7 +9,7 @@ import psutil
 from harness import Call, Gate, Hang, Say
 from limnoria_copilot.agent import agent, conversations, workbench
 from limnoria_copilot.core.status import Decision
-from limnoria_copilot.runtime import pool
+from limnoria_copilot.runtime import connection, pool
 
 OPEN = Call("read_url", url="http://127.0.0.1:1/")
 
@@ -147,3 +147,13 @@ async def test_repeated_crashes_open_a_breaker_that_closes_by_itself(rig, monkey
     await rig.until(lambda: any("--stdio" in p.cmdline() for p in psutil.Process().children()))
     assert await rig.ask("hello again") == ["OK."]
     assert "keeps failing" in rig.irc.alerts[0][1]
+
+
+async def test_a_runtime_that_sends_events_is_not_taken_for_frozen(rig, model, monkeypatch):
+    await rig.ask("warm up")
+    model.script(Say(["word "] * 150 + ["The end."], rate=50))
+    rig.submit("go on and on")
+    await rig.until(lambda: len(model.requests) == 2)
+    monkeypatch.setattr(connection, "FROZEN_SECONDS", 1)
+    monkeypatch.setattr(connection.CopilotClient, "ping", lambda self: asyncio.Event().wait())
+    await rig.hear("The end")

@@ -72,12 +72,13 @@ CREATE TABLE remainders (
 CREATE TABLE threads (
     place TEXT, asker TEXT, session TEXT NOT NULL, runtime TEXT NOT NULL, workspace TEXT NOT NULL,
     model TEXT NOT NULL, effort TEXT NOT NULL, summary TEXT NOT NULL, guests INTEGER NOT NULL,
-    unanswered TEXT NOT NULL, recalled INTEGER NOT NULL, voices TEXT NOT NULL,
+    unanswered TEXT NOT NULL, begun INTEGER NOT NULL, recalled INTEGER NOT NULL,
+    voices TEXT NOT NULL,
     -- NULL if it was never recorded.
     audience TEXT,
     used REAL NOT NULL, PRIMARY KEY (place, asker));
 INSERT INTO threads
-SELECT place, '', session, runtime, workspace, model, effort, summary, guests, '', 0, '[]', NULL,
+SELECT place, '', session, runtime, workspace, model, effort, summary, guests, '', 1, 0, '[]', NULL,
        strftime('%s', 'now')
 FROM conversations;
 DROP TABLE conversations;
