@@ -9,6 +9,8 @@ _HIGHLIGHTS = 4
 # The invisible space spoils code and addresses, so there it is the last resort.
 _HIGHLIGHTS_IN_CODE = 10
 _ZERO_WIDTH_SPACE = "\u200b"
+# As invisible, and it outlasts the cleaning of the plugin's own lines.
+_NON_JOINER = "\u200c"
 
 # Brackets and the like may be part of a nick, or the punctuation around one.
 _WORD = re.compile(r"[\w\[\]\\`^{|}-]+")
@@ -18,9 +20,7 @@ _ADDRESSEE = re.compile(r"\s*([^\s:,;]+)")
 
 def muffled(text: str, is_nick: Callable[[str], bool]) -> str:
     """For words that are only quoted, and so are to highlight nobody."""
-    return _WORD.sub(
-        lambda word: word[0][0] + _ZERO_WIDTH_SPACE * is_nick(word[0]) + word[0][1:], text
-    )
+    return _WORD.sub(lambda word: word[0][0] + _NON_JOINER * is_nick(word[0]) + word[0][1:], text)
 
 
 class Nicks:

@@ -40,7 +40,7 @@ def test_it_is_off_until_set_and_holds_only_later_lines_across_a_restart(bot, mo
     alice.say("#chan", DECISION)
     alice.say("#chan", "my password is Tr0ub4dor&3")
     assert found(alice)
-    assert "<a\u200blice> we decided" in alice.heard[-1].text
+    assert "<a\u200clice> we decided" in alice.heard[-1].text
     assert not found(alice, "quokkas")
     bot.restart()
     assert not files_holding(bot.data_dir, "Tr0ub4dor")

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
+from harness import Call
 from harness.talk import ask, status
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.store import secrets, usage
@@ -44,7 +45,7 @@ def test_a_bot_in_another_directory_goes_on_from_it(release, start_bot, model):
     owner.expect("succeeded")
     assert "held for alice" in status(alice)
     assert "pineapple" in ask(alice, model, "what fruit?").text
-    assert "pineapple" in ask(owner, model, "and for me?").text
+    assert "pineapple" in ask(owner, model, "and me?", Call("search", query="remember")).text
     assert "They spoke of quince." in ask(owner, model, "what fruit?", target="bot").text
     bob.say("#chan", "bot: hi")
     bob.expect("You have opted out")
