@@ -16,7 +16,7 @@ _MOST_LOOKED_BACK = 5000
 
 
 class Send(BaseModel):
-    target: str = Field(pattern=r"^\S+$", description="A channel or nick")
+    target: str = Field(pattern=r"^\S+$")
     message: str = Field(pattern=r"\S")
 
 
@@ -137,7 +137,7 @@ def _has_lines(request: Request) -> bool:
 TOOLS = (
     Tool(
         "irc_send",
-        "Message another channel or person, or the asker in private. Not for your reply.",
+        "Message a channel or nick. Not for your reply.",
         Send,
         send,
         most=5,
@@ -150,8 +150,8 @@ TOOLS = (
         _has_lines,
     ),
     Tool("irc_who", "List a channel's members and topic.", Where, who),
-    Tool("irc_channels", "List the channels that you can see.", NoArguments, channels),
-    Tool("irc_ask", "Ask the asker a question and wait for the answer.", Ask, ask, most=3),
+    Tool("irc_channels", "List the channels.", NoArguments, channels),
+    Tool("irc_ask", "Ask the asker, and wait for the answer.", Ask, ask, most=3),
     Tool(
         "irc_join", "Join a channel.", Move, join, lambda request: bool(request.settings.joinable)
     ),
