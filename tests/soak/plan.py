@@ -111,7 +111,10 @@ def asks(shape, seed):
         ask.rename = chance.random() < RENAME_SHARE
         ask.chatter = chance.random() < CHATTER_SHARE and not private
         planned.append(ask)
-        if kind == "steered":
+        # In private, two lines at once are one pasted request.
+        if kind == "steered" and private:
+            ask.kind = "tool"
+        elif kind == "steered":
             ask.second = Ask(f"q{len(planned)}", who, place, "short", first=ask)
             planned.append(ask.second)
     return planned
