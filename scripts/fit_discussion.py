@@ -1,6 +1,6 @@
 """Fits Copilot/knowledge/weights.py, by logistic regression. It needs numpy.
 
-    PYTHONPATH=. python scripts/fit_discussion.py FOLDER
+    PYTHONPATH=.:tests python scripts/fit_discussion.py FOLDER
 
 FOLDER holds annotated logs: data/train of github.com/jkkummerfeld/irc-disentanglement.
 """
@@ -9,16 +9,18 @@ import argparse
 from collections import defaultdict
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from benchmarks import inprocess, logs
+from benchmarks import logs
 from benchmarks.logs import Case
+from benchmarks.targets import in_process  # noqa: F401  (it gives Limnoria a home first)
 
-with inprocess.limnoria():
-    from limnoria_copilot.knowledge.clues import TIES, Clues, clues
-    from limnoria_copilot.knowledge.discussion import WINDOW
-    from limnoria_copilot.knowledge.talk import Talk, name_of, words_of
+# isort: split
+from limnoria_copilot.knowledge.clues import TIES, Clues, clues
+from limnoria_copilot.knowledge.discussion import WINDOW
+from limnoria_copilot.knowledge.talk import Talk, name_of, words_of
 
 TARGET = Path(__file__).resolve().parents[1] / "Copilot" / "knowledge" / "weights.py"
 # The line that opened a discussion counts for so many of its last ten.
@@ -37,7 +39,7 @@ https://github.com/jkkummerfeld/irc-disentanglement, under CC BY 4.0.
 '''
 
 
-def examples(folder):
+def examples(folder: Path) -> dict[str, list[Any]]:
     """For each tie, rows of: whether the line is wanted, how much that counts, and its clues."""
     rows = defaultdict(list)
     # Mostly without the addressee, whose place the bot's name takes in a request.
@@ -56,7 +58,7 @@ def examples(folder):
     return rows
 
 
-def fit(rows):
+def fit(rows: list[Any]) -> Any:
     table = np.array(rows, float)
     wanted, counts, values = table[:, 0], table[:, 1], table[:, 2:]
     weights = np.zeros(values.shape[1])
@@ -68,7 +70,7 @@ def fit(rows):
     return weights
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=logs.folder)
     rows = examples(parser.parse_args().folder)

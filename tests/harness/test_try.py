@@ -48,10 +48,10 @@ def test_ask_prints_all_of_a_slow_and_long_answer(tryout, model):
     process = tryout("--ask", "make me an idle list")
     gate.wait(30)
     gate.open()
-    assert "whole of the list" in process.stdout.readline()
     assert process.wait(30) == 0
     output = process.stdout.read()
-    assert all(f"item {number}" in output for number in range(30))
+    assert "whole of the list" in output.splitlines()[0]
+    assert all(f"item {number}" in output for number in range(30)), output
     assert "copilot more" not in output
     assert model.requests[0].model == "chosen"
 
