@@ -26,7 +26,7 @@ _SIGNS: tuple[tuple[Cause, tuple[int, ...] | None, str], ...] = (
     (Cause.RATE_LIMITED, (429,), ""),
     (Cause.SERVER_FAULT, (408, 502, 503, 504), ""),
     (Cause.TOO_LONG, (413,), ""),
-    (Cause.TOO_LONG, None, r"context.{0,12}(length|window|size)"),
+    (Cause.TOO_LONG, None, r"context.{0,12}(length|window|size)|prompt budget"),
     (Cause.TOO_LONG, None, r"(?<!took )(?<!taking )too long|too many tokens|token limit"),
     (Cause.FILTERED, (400,), r"content.?(filter|policy|management)"),
     (Cause.ROLES_REFUSED, None, r"must alternate|successive user|unexpected role|last role"),

@@ -15,6 +15,7 @@ from limnoria_copilot.providers.failures import classify
         (502, "No worker has this context size free", "SERVER_FAULT"),
         (500, "the request exceeds the available context size", "TOO_LONG"),
         (400, "Input is too long for requested model.", "TOO_LONG"),
+        (0, "Request exceeds the model's prompt budget (257 tokens; limit 256)", "TOO_LONG"),
         (404, 'model "llama3.2-vision" not found, try pulling it first', "UNKNOWN_MODEL"),
         (400, "library/granite3.2-vision:2b does not support tools", "TOOLS_REFUSED"),
         (400, "phi-4-multimodal-instruct does not support tools", "TOOLS_REFUSED"),

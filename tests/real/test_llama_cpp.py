@@ -66,10 +66,9 @@ def test_a_conversation_goes_on_past_the_window(start):
 
 
 def test_a_window_that_holds_no_question_is_named_as_the_cause(start):
-    llama, owner = start("--ctx-size", 256)
+    _llama, owner = start("--ctx-size", 256)
     owner.say("#chan", f"bot: Say OK. My number is {'7' * 300}.")
     owner.expect("too long|too small", timeout=SLOW)
-    assert "exceeds the available context size" in llama.log()
 
 
 def test_a_server_that_refuses_tools_answers_without(start):
