@@ -77,8 +77,11 @@ def start_on_github(start_bot, github):
 @pytest.fixture
 def start_bot(request, running, model):
     """Starts a Bot, by default on `ircd` and with `model` as its provider."""
+    # A fork has its parent's network, and in /proc its parent's environment.
+    cold = request.node.get_closest_marker("cold") or "github" in request.fixturenames
 
     def start(settings=None, *, servers=None, model=model, **options):
+        options.setdefault("forked", not (cold or options.get("env")))
         bot = Bot(servers or request.getfixturevalue("ircd"), model, settings, **options)
         request.node.stash.setdefault(BOTS, []).append(bot)
         return running(bot)

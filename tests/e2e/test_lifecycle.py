@@ -21,6 +21,7 @@ def command(owner, line):
     owner.expect("succeeded")
 
 
+@pytest.mark.cold
 def test_loading_starts_nothing_and_imports_little(start_bot):
     bot = start_bot(copilot=False, enabled=False, model=None, plugins=["Debug"])
     owner, threads = bot.person("owner"), bot.thread_count()
@@ -33,6 +34,7 @@ def test_loading_starts_nothing_and_imports_little(start_bot):
     assert (bot.thread_count(), bot.children()) == (threads, [])
 
 
+@pytest.mark.cold
 def test_unloading_leaves_nothing(start_bot, model):
     bot = start_bot({"supervisor.enabled": True}, copilot=False, plugins=["Debug"])
     owner = bot.person("owner")

@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from . import bot_files
+from .forks import Fork
 from .processes import command_line, descendants, kill_tree, spawn
 from .runtime import cached_runtime
 from .waiting import wait_for
@@ -33,6 +34,7 @@ class Bot:
     users     {name: [capability]}, beside "owner"; a Person of that name or ident is that user
     env       added to a minimal environment with its own HOME; None removes a variable
     poll      supybot.drivers.poll, or None for Limnoria's own second
+    forked    whether it starts with the SDK imported, as a fork of a process that has it
     """
 
     def __init__(
@@ -50,6 +52,7 @@ class Bot:
         env=None,
         throttle=0,
         poll=0.05,
+        forked=False,
     ):
         self.servers = servers if isinstance(servers, dict) else {"test": servers}
         self.nick = nick
@@ -61,6 +64,7 @@ class Bot:
         self.plugins_dir = self.directory / "plugins"
         self.env = {**self._environment(), **(env or {})}
         self.process = None
+        self._forked = forked
         self._log_cursor = 0
 
         loaded = [*STOCK_PLUGINS, *plugins, *(["Copilot"] if copilot else [])]
@@ -96,9 +100,13 @@ class Bot:
 
     def start(self):
         self._log_cursor = len(self._messages_log())
-        command = [sys.executable, Path(sys.executable).with_name("limnoria"), "--allow-root"]
+        script = Path(sys.executable).with_name("limnoria")
+        arguments = ["--allow-root", self.conf_file]
         env = {name: str(value) for name, value in self.env.items() if value is not None}
-        self.process = spawn([*command, self.conf_file], self.directory, env)
+        if self._forked:
+            self.process = Fork(script, arguments, self.directory, env)
+        else:
+            self.process = spawn([sys.executable, script, *arguments], self.directory, env)
         self.wait_joined(*self.servers)
         return self
 
