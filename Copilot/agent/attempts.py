@@ -24,6 +24,8 @@ class Setup:
     traits: Traits
     # Move to a new session, with no more than this many characters of the old one. 0 stays.
     afresh: int = 0
+    # Put the request alone, with nothing that would go along.
+    bare: bool = False
 
 
 class Attempts:
@@ -38,6 +40,7 @@ class Attempts:
         # Traits that would explain the failures so far. They are stored once they have helped.
         self._guess = Traits()
         self._afresh = 0
+        self._bare = False
         self._once: set[Cause] = set()
 
     @property
@@ -50,7 +53,7 @@ class Attempts:
             self.access, coding=bool(self._request.settings.workspace)
         )
         traits = remedies.overlay(await self._models.traits(access), self._guess)
-        self.setup, self._afresh = Setup(access, traits, self._afresh), 0
+        self.setup, self._afresh = Setup(access, traits, self._afresh, self._bare), 0
         return self.setup
 
     def can_remedy(self, failure: Failure, *, begun: bool) -> bool:
@@ -59,7 +62,9 @@ class Attempts:
             return not begun and failure.cause not in self._once
         if failure.cause in OUTAGES:
             return len(self._untried) > 1
-        return bool(self._room_afresh(failure) or self._suspect(failure))
+        return bool(
+            self._room_afresh(failure) or self._can_strip(failure) or self._suspect(failure)
+        )
 
     def remedy(self, failure: Failure) -> None:
         if failure.cause in OUTAGES:
@@ -71,6 +76,8 @@ class Attempts:
                 self._models.learn(self.setup.access, Traits(window=failure.number or None))
                 line = _("The history was too long for the model, so I keep only its end.")
                 self._output.say(self._request.route, line)
+        elif self._can_strip(failure):
+            self._bare = True
         elif suspect := self._suspect(failure):
             self._guess = remedies.overlay(self._guess, suspect)
             if suspect.vision is False:
@@ -117,6 +124,11 @@ class Attempts:
             return remedies.MOST_CARRIED
         room = self._room(failure)
         return room if len(self._request.text) < room else 0
+
+    def _can_strip(self, failure: Failure) -> bool:
+        """Digits, or a script that the model hardly knows, take a token for each character."""
+        again = failure.cause is Cause.TOO_LONG and failure.cause in self._once
+        return again and not (self._bare or self.has_acted)
 
     def _room(self, overflow: Failure) -> int:
         # A character for each token of the window fills about a third of it.

@@ -89,8 +89,8 @@ class Memory:
     def holds_opted_out(self) -> bool:
         return self._recall.any_opted_out(self.record.voices)
 
-    def prompt(self, request: Request, offered: Iterable[Reference]) -> str:
-        """The request, with all that the model has not been told yet."""
+    def prompt(self, request: Request, offered: Iterable[Reference], *, bare: bool) -> str:
+        """The request, and unless it is to be `bare`, all that the model has not been told yet."""
         record, notes = self.record, list(dict.fromkeys(self.notes))
         exchanges = self._recall.recent(request, record)
         background = [
@@ -109,13 +109,15 @@ class Memory:
         # Each is paid for again in every later turn, and a search finds the others.
         spare = [each for each in passages if each.exchange][1:]
         passages = [each for each in passages if each not in spare]
+        if bare:
+            exchanges, background, passages = [], [], []
         self._telling = _Telling(background, notes, recalled, passages)
         self._take_in([*exchanges, *passages])
         if request.conversation.channel:
             self.hear(frozenset({request.keys, *(line.keys for line in background)}))
         return prompt.message(
             request,
-            summary=record.summary,
+            summary="" if bare else record.summary,
             notes=notes,
             exchanges=exchanges,
             background=background,

@@ -151,7 +151,9 @@ class Task:
         self._failure = failure
         session.handler = self
         self._speaker.expect(setup.traits, [tool.name for tool in session.blueprint.tools])
-        text = prompt.GO_ON if attempts.has_acted else self._memory.prompt(request, passages)
+        text = prompt.GO_ON
+        if not attempts.has_acted:
+            text = self._memory.prompt(request, passages, bare=setup.bare)
         self.life.work()
         await session.send(text)
         if not (session.alive or self._accepted):

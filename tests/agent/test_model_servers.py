@@ -164,6 +164,13 @@ async def test_an_overflow_is_answered_from_the_end_of_the_history(rig, model):
     assert rig.store.models.traits(rig.access.source, "scripted").window == 2048
 
 
+async def test_an_end_that_overflows_too_is_left_out(rig, model):
+    await rig.ask("my number is " + "7" * 900)
+    model.when(lambda request: "777" in request.text, Fail(400, "maximum context length is 1024"))
+    assert (await rig.ask("again?"))[1:] == ["OK."]
+    assert await rig.ask("and again?") == ["OK."]
+
+
 async def test_a_request_that_is_too_long_itself_costs_no_history(rig, model):
     await rig.ask("remember pineapple")
     model.when("xxxx", Fail(400, "maximum context length is 2048 tokens"))
