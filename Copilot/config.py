@@ -91,6 +91,7 @@ _add("allow", choice("auto", "everyone", "registered", "voiced", "ops", "approve
     'everyone'.""")))
 _add("approvers", kinds.BotUsers([], _(
     """Names of the bot users who may approve the agent's actions. The owner always may.""")))
+_add("selfApproval", Boolean(True, _("""x""")))
 _add("directMessages", choice("nobody", "registered", "members", "everyone")("members", _(
     """Who may ask in private. 'members' are those of an enabled channel, and the bot's
     admins.""")))
@@ -170,6 +171,14 @@ _add("runtime.home", String("", _(
 _add("workspace", checked(kinds.check_workspace, on_disk=True)("", _(
     """A directory for the agent to work in. Empty means no file or shell tools at all."""),
     private=True))
+_add("workspace.setup", String("", _(
+    """A shell command that prepares a job's fresh copy, such as by making its virtualenv. It runs
+    in the sandbox, with network."""), private=True))
+_add("workspace.check", String("", _(
+    """A shell command that tests a job's change. It runs in the sandbox, without network."""),
+    private=True))
+_add("workspace.remote", checked(kinds.check_remote)("origin", _(
+    """The workspace's git remote to which 'copilot push' sends a job's branch.""")))
 _add("permissions", choice("default", "full")("default", _(
     """'full' approves every action without asking. It holds only where approvers alone may ask,
     and there only their lines reach the model.""")))

@@ -13,6 +13,7 @@ from supybot.i18n import internationalizeDocstring
 from .commands.approvers import Approvers
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
+from .commands.jobs import Jobs
 from .commands.login import Account
 from .commands.notes import Notes
 from .commands.ops import Ops
@@ -35,7 +36,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Reports, Owner, Account):
+    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Jobs, Reports, Owner, Account):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:

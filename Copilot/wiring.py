@@ -8,6 +8,7 @@ from supybot import world
 
 from .agent.runner import Runner
 from .alerts.notifier import Notifier
+from .commands.desk import Desk
 from .core.clock import Clock
 from .core.log import Log
 from .core.request import ConversationId
@@ -19,7 +20,7 @@ from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
 from .intake.recorder import Recorder
-from .intake.recovery import report_unfinished
+from .intake.recovery import expire_jobs, report_jobs, report_unfinished
 from .intake.switch import Switch
 from .intake.tracker import Tracker
 from .intake.view import IrcView
@@ -116,6 +117,7 @@ class Wiring:
             store=store,
             outbox=self.outbox,
             pager=self.pager,
+            desk=Desk(self.intake, self.runner),
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
@@ -155,7 +157,10 @@ class Wiring:
         for irc in world.ircs:
             if is_connected(irc):
                 report_unfinished(irc, self.store.tasks, self.roster, self.outbox)
+                report_jobs(irc, self.store.jobs, self.roster, self.outbox)
                 self.pager.restore(irc)
+        if expire_jobs(self.store.jobs, self.roster, self.outbox):
+            self.runner.post(lambda agent: agent.jobs.copies.sweep())
         # After those, as a channel may have opened since they were stored.
         self.switch.review()
         if values.value("pages"):

@@ -21,9 +21,13 @@ from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from ..text import passages
+from ..workspace.copies import Copies
 from .assembly import Assembly
 from .conversations import IDLE_SECONDS, Conversations
 from .doctor import Doctor
+from .handover import Handover
+from .job_reports import JobReports
+from .jobs import Jobs
 from .listing import Listing
 from .login import Login
 from .models import Models
@@ -63,6 +67,17 @@ class Agent:
         self.login = Login(runtimes, output.say)
         subscription = Subscription(runtimes, store.usage, clock)
         models = Models(store.models, subscription, board, clock, background)
+        reports = JobReports(store, output)
+        self.jobs = Jobs(
+            store=store,
+            board=board,
+            copies=Copies(directory, lambda: {job.copy for job in store.jobs.all()}, background),
+            reports=reports,
+            runtimes=runtimes,
+            thread_of=lambda id_: self._conversations.open(id_.conversation).thread(id_),
+            background=background,
+            log=log,
+        )
         self._assembly = Assembly(
             directory=directory,
             store=store,
@@ -76,9 +91,13 @@ class Agent:
             subscription=subscription,
             sweeper=self._sweeper,
             supervisor=self._supervisor,
+            delegate=self.jobs.start,
             clock=clock,
             background=background,
             log=log,
+        )
+        self.handover = Handover(
+            store=store, jobs=self.jobs, reports=reports, locks=self._assembly.locks, output=output
         )
         self._doctor = partial(
             Doctor,
@@ -87,6 +106,7 @@ class Agent:
             models=models,
             listing=self._listing,
             library=self.library,
+            jobs=self.jobs,
             probe_webhook=probe_webhook,
             log=log,
         )
@@ -96,6 +116,10 @@ class Agent:
 
     def submit(self, request: Request) -> None:
         self._conversations.open(request.conversation).submit(request)
+        self.jobs.anticipate(request)
+
+    async def delegate(self, request: Request) -> None:
+        await self.jobs.start(request)
 
     def amend(self, request: Request, addition: Request) -> None:
         self._conversations.open(request.conversation).amend(request, addition)
@@ -105,21 +129,18 @@ class Agent:
         self._conversations.open(request.conversation).thread(request.thread).resume(request)
 
     def stop(self, conversation: ConversationId, which: Callable[[Request], bool]) -> None:
-        for thread in self._conversations.threads(conversation.__eq__):
-            thread.stop(running=which, queued=which)
+        self._stop(conversation.__eq__, which)
 
     def withdraw_opted_out(self) -> None:
         def opted_out(request: Request) -> bool:
             return self._store.optouts.covers(request.keys)
 
-        for thread in self._conversations.threads():
-            thread.stop(running=opted_out, queued=opted_out)
+        self._stop(lambda conversation: True, opted_out)
         self._conversations.end_holding(self.library.recall.any_opted_out)
         self.library.follow()
 
     def dismiss(self, where: Callable[[ConversationId], bool]) -> None:
-        for thread in self._conversations.threads(where):
-            thread.stop(running=lambda request: True, queued=lambda request: True)
+        self._stop(where, lambda request: True)
 
     def decide(self, conversation: ConversationId, id_: str, decision: Decision) -> None:
         threads = self._conversations.threads(conversation.__eq__)
@@ -165,8 +186,9 @@ class Agent:
                     )
                 )
             if announce:
-                self._output.say(route, _erased(len(self._store.notes.of(conversation))))
+                self._output.say(route, _erased(self._store, conversation))
 
+        self.jobs.stop(conversation.__eq__, lambda request: True)
         self.start(self._conversations.open(conversation).erase(erase), route)
 
     def start(self, work: Coroutine[Any, Any, None], route: Route | None) -> asyncio.Task[None]:
@@ -212,6 +234,7 @@ class Agent:
 
     async def close(self, concluded: Callable[[], None]) -> None:
         self._next_tidy.cancel()
+        self.jobs.close()
         workers = [worker for each in self._conversations.threads() if (worker := each.close())]
         # Two turns of the loop let each task start, if it has not, and say how it ended.
         for _turn in range(2):
@@ -221,6 +244,13 @@ class Agent:
             await asyncio.wait(workers, timeout=_CLOSING_SECONDS)
         self._supervisor.close()
         await asyncio.gather(self.library.close(_CLOSING_SECONDS), self._runtimes.close())
+
+    def _stop(
+        self, where: Callable[[ConversationId], bool], which: Callable[[Request], bool]
+    ) -> None:
+        self.jobs.stop(where, which)
+        for thread in self._conversations.threads(where):
+            thread.stop(running=which, queued=which)
 
     def _afterwards(self, request: Request, chores: Collection[str]) -> None:
         if "clear" in chores:
@@ -234,10 +264,14 @@ class Agent:
         self._store.prune()
         self.library.follow()
         self._background.start(self._sweeper.sweep())
+        self._background.start(self.jobs.copies.sweep())
         self._background.start(self._runtimes.retire_unused(IDLE_SECONDS))
 
 
-def _erased(notes: int) -> str:
-    if not notes:
-        return _("This conversation is erased.")
-    return _("This conversation is erased, except for its notes. To see them: copilot notes")
+def _erased(store: Store, conversation: ConversationId) -> str:
+    line = _("This conversation is erased.")
+    if store.notes.of(conversation):
+        line = _("This conversation is erased, except for its notes. To see them: copilot notes")
+    if store.jobs.of(conversation):
+        line += _(" (Its jobs stay until they are merged or discarded: copilot jobs)")
+    return line

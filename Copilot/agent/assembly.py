@@ -2,7 +2,7 @@
 
 import contextlib
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from pathlib import Path
 from ..core.background import Background
 from ..core.clock import Clock
 from ..core.errors import Trouble
+from ..core.job import Job
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, Route, ThreadId
@@ -64,6 +65,7 @@ class Assembly:
     subscription: Subscription
     sweeper: Sweeper
     supervisor: Supervisor
+    delegate: Callable[[Request], Awaitable[Job]]
     clock: Clock
     background: Background
     log: Log
@@ -71,7 +73,7 @@ class Assembly:
     def __post_init__(self) -> None:
         store = self.store
         self._slots = Slots()
-        self._locks = WorkspaceLocks()
+        self.locks = WorkspaceLocks()
         self._reported: dict[ConversationId, set[str]] = {}
         self._reporter = Reporter(self.output, store.tasks, store.plans)
         self._recall = self.library.recall
@@ -180,7 +182,10 @@ class Assembly:
         life = Lifecycle(request.settings.limits, self.clock, self._slots)
         attempts, meter = self._attempts(request), self._meter(request)
         steering = Steering(request, life, store.tasks.finish, memory.read, changed)
-        act = partial(output.act, request.route, passing=True)
+        # Nobody waits on a job, so it gives no signs of life.
+        act = (
+            (lambda line: None) if request.job else partial(output.act, request.route, passing=True)
+        )
         progress = Progress(life, self.clock, act, changed)
         extend = (lambda *lines, **options: None) if silent else output.extend
         draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)
@@ -202,7 +207,7 @@ class Assembly:
             memory=memory,
             meter=meter,
             approvals=approvals,
-            workbench=Workbench(life, self._locks, self.directory, say_once),
+            workbench=Workbench(life, self.locks, self.directory, say_once),
             audit=store.audit,
             has_named=steering.has_named,
             say_once=say_once,
@@ -217,6 +222,8 @@ class Assembly:
             speaker=speaker,
             steering=steering,
             output=output,
+            delegate=self.delegate,
+            notes=self.library.first_notes,
         )
         watching = [oversight.listener(request, life)] if oversight else []
         task = Task(

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core.blueprint import Blueprint
@@ -11,9 +12,11 @@ from ..core.knowledge import Note
 from ..core.log import Log
 from ..core.protocols import Commands
 from ..core.request import ConversationId, Request
+from ..policy.delegating import no_workspace
 from ..settings import mcp_file
 from ..tools import toolbox
 from ..workspace import paths
+from ..workspace.copy import HOME, WORK, Recipe
 from . import prompt
 from .attempts import Setup
 
@@ -31,7 +34,7 @@ async def draw(
     uses_tools = traits.tools is not False
     workspace = workspace_of(request) if uses_tools else None
     mcp = mcp_servers(request, workspace, log) if uses_tools else mcp_file.McpFile()
-    return Blueprint(
+    blueprint = Blueprint(
         access=setup.access,
         instructions=prompt.instructions(request, workspace, notes),
         tools=toolbox.specs(request, catalog) if uses_tools else (),
@@ -44,6 +47,32 @@ async def draw(
         mcp_servers=mcp.servers,
         mcp_problems=mcp.problems,
     )
+    return _in_copy(blueprint, request) if request.job else blueprint
+
+
+def _in_copy(blueprint: Blueprint, request: Request) -> Blueprint:
+    assert request.job
+    if not blueprint.workspace:
+        raise Trouble(_("This model gets no tools, so it can't do a job."))
+    recipe, root = recipe_of(request), request.job.copy
+    within, _beyond = paths.readable(blueprint.read_paths, recipe.workspace, blueprint.hidden)
+    return replace(
+        blueprint,
+        workspace=root / WORK,
+        origin=recipe.workspace,
+        home=root / HOME,
+        hidden=recipe.hidden,
+        read_paths=tuple(map(str, (*within, *recipe.readable))),
+    )
+
+
+def recipe_of(request: Request) -> Recipe:
+    settings, workspace = request.settings, workspace_of(request)
+    if not workspace:
+        raise Trouble(no_workspace())
+    _within, beyond = paths.readable(settings.read_paths, workspace, settings.private_paths)
+    hidden = (*settings.private_paths, workspace)
+    return Recipe(workspace, settings.jobs.setup, tuple(beyond), hidden, settings.limits.seconds)
 
 
 def workspace_of(request: Request) -> Path | None:

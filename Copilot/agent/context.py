@@ -1,13 +1,15 @@
 """A task as the plugin's tools see it."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
 from ..core.alert import Event
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.job import Job
 from ..core.protocols import Commands, Destination, Output, View
 from ..core.request import Request, Route
 from ..text.plain import size
@@ -16,6 +18,7 @@ from .approvals import action_width, addressed
 from .attempts import Attempts
 from .memory import Memory
 from .references import References
+from .sessions import Notes
 from .speaker import Speaker
 from .steering import Steering
 
@@ -35,6 +38,8 @@ class ToolContext:
         speaker: Speaker,
         steering: Steering,
         output: Output,
+        delegate: Callable[[Request], Awaitable[Job]],
+        notes: Callable[[Request], Notes],
     ) -> None:
         self.request = request
         self.view = view
@@ -47,10 +52,26 @@ class ToolContext:
         self._speaker = speaker
         self._steering = steering
         self._output = output
+        self._delegate = delegate
+        self._notes = notes
 
     @property
     def sees_images(self) -> bool:
         return self._attempts.setup.traits.vision is not False
+
+    @property
+    def has_heard_only_approvers(self) -> bool:
+        request, settings = self.request, self.request.settings
+        return settings.permissions.full or (
+            self._memory.record.voices <= {request.keys}
+            and not (request.topic or self._memory.passages)
+            and settings.system_prompt == settings.jobs.system_prompt
+            and all(note.by_approver for _where, note in self._notes(request))
+        )
+
+    async def delegate(self, job: Request) -> int:
+        # Its text may draw on all that the thread has read.
+        return (await self._delegate(replace(job, audience=self._memory.audience))).id
 
     def has_link(self, url: str) -> bool:
         return (

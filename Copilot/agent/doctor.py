@@ -17,11 +17,13 @@ from ..core.settings import Access, Permissions, Traits, Webhook
 from ..knowledge.library import Library
 from ..policy import admission
 from ..providers import catalog
-from ..runtime import github, search
+from ..runtime import github
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
-from . import blueprints, survey
+from ..runtime.trials import search
+from . import blueprints, survey, trials
 from .ending import Ending, Outcome
+from .jobs import Jobs
 from .listing import Listing
 from .models import Models
 
@@ -42,6 +44,7 @@ class Doctor:
         models: Models,
         listing: Listing,
         library: Library,
+        jobs: Jobs,
         probe_webhook: Callable[[Webhook], None],
         log: Log,
     ) -> None:
@@ -53,6 +56,7 @@ class Doctor:
         self._models = models
         self._listing = listing
         self._library = library
+        self._jobs = jobs
         self._probe_webhook = probe_webhook
         self._log = log
         self._failures = 0
@@ -69,9 +73,12 @@ class Doctor:
                     await self._check(_("MCP"), self._mcp)
             if sound:
                 await self._check(_("fallback"), self._fallback, patient=True)
-            await self._check(_("sandbox"), self._sandbox)
-            if sound:
+            can_run = await self._check(_("sandbox"), self._sandbox)
+            if sound and self._request.settings.workspace:
                 await self._check(_("search"), self._search)
+                if can_run:
+                    await self._check(_("check"), self._check_in_place, patient=True)
+                    await self._check(_("jobs"), self._check_in_a_copy, patient=True)
         for source in dict.fromkeys(name for each in self._request.knowledge for name in each.docs):
             await self._check(_("docs"), partial(survey.docs, self._library, source))
         await self._check(_("index"), partial(survey.index, self._library, self._request))
@@ -185,18 +192,25 @@ class Doctor:
         )
 
     async def _search(self) -> str:
-        workspace, settings = blueprints.workspace_of(self._request), self._request.settings
-        if not workspace:
-            return ""
-        blueprint = Blueprint(
+        await search(await self._connect(), self._blueprint())
+        return _("grep and glob work")
+
+    async def _check_in_place(self) -> str:
+        return await trials.in_place(self._request, await self._connect(), self._blueprint())
+
+    async def _check_in_a_copy(self) -> str:
+        return await trials.in_a_copy(self._request, self._jobs)
+
+    def _blueprint(self) -> Blueprint:
+        settings = self._request.settings
+        return Blueprint(
             self._access,
             "",
-            workspace=workspace,
+            workspace=blueprints.workspace_of(self._request),
             sandbox=settings.sandbox,
             hidden=settings.private_paths,
+            read_paths=settings.read_paths,
         )
-        await search.check(await self._connect(), blueprint)
-        return _("grep and glob work")
 
     async def _mcp(self) -> str:
         workspace = blueprints.workspace_of(self._request)

@@ -152,7 +152,7 @@ class Sessions:
             await self.replace(request, "")
         # In private there is one reader, for whom all of it was read.
         barred = request.conversation.channel and excluding(memory.audience, request.readers)
-        if memory.record.guests and request.settings.permissions.full:
+        if memory.record.guests and request.settings.permissions.approvers_only:
             line = _(
                 "I start afresh, because with full permissions I may read only approvers' words."
             )
@@ -228,13 +228,12 @@ class Sessions:
 
 def _begun(record: Record, request: Request, session: Session, notes: Notes) -> Record:
     access, workspace = session.blueprint.access, session.blueprint.workspace
-    guests = not request.settings.permissions.full and bool(
+    guests = not request.settings.permissions.approvers_only and bool(
         request.conversation.channel or not request.asker.approver
     )
     # A workspace's instruction files are read with every request.
-    equipment = (
-        {Circle(Bound.EQUIPMENT, str(workspace), request.readers.allow)} if workspace else ()
-    )
+    origin = session.blueprint.origin or workspace
+    equipment = {Circle(Bound.EQUIPMENT, str(origin), request.readers.allow)} if origin else ()
     taught = [note.audience for _where, note in notes]
     taught += [each.audience for each in request.knowledge if each.instructions]
     return replace(

@@ -40,7 +40,7 @@ class Speaker:
         self._links = links
         self._has_answered = False
         self._sent_by_tool = False
-        self._remarks = 0
+        self._remarks = _MOST_REMARKS if request.job else 0
         self._routes = [request.route]
         self._said: list[str] = []
         self._streamed: set[str] = set()

@@ -71,6 +71,7 @@ class Thread:
         self._running: Running | None = None
         self._worker: asyncio.Task[None] | None = None
         self._closing = False
+        self._ending = Ending(Outcome.STOPPED)
 
     @property
     def connected(self) -> bool:
@@ -98,6 +99,22 @@ class Thread:
         for seconds in (PLACE_SECONDS, LONG_WAIT_SECONDS):
             reassure = partial(self._reassure, request.id, request.route, seconds)
             self._clock.call_at(self._clock.time() + seconds, reassure)
+
+    async def carry_out(self, request: Request) -> Ending:
+        """Returns, or is cancelled, only once nothing of the task runs any more."""
+        self._ending = Ending(Outcome.STOPPED)
+        self._oversight.reset()
+        self.take(request)
+        at_rest = asyncio.Event()
+        self._enqueue(Chore(partial(self._let_go, at_rest)))
+        try:
+            await at_rest.wait()
+        except asyncio.CancelledError:
+            if not self._closing:
+                self.stop(running=lambda request: True, queued=lambda request: True)
+                await at_rest.wait()
+            raise
+        return self._ending
 
     def amend(self, request: Request) -> bool:
         """Puts it in the place of the one with its id. Returns whether it was in time for that."""
@@ -156,10 +173,7 @@ class Thread:
         at_rest = asyncio.Event()
 
         async def run() -> None:
-            try:
-                await self._history.disconnect()
-            finally:
-                at_rest.set()
+            await self._let_go(at_rest)
             await until.wait()
             self._oversight.reset()
             self._history.reload()
@@ -196,6 +210,12 @@ class Thread:
         if self._running:
             self._running.task.interrupt(_("I was reloaded"))
         return self._worker
+
+    async def _let_go(self, at_rest: asyncio.Event) -> None:
+        try:
+            await self._history.disconnect()
+        finally:
+            at_rest.set()
 
     def _reassure(self, id_: int, route: Route, waited: float) -> None:
         task = self._running.task if self._running else None
@@ -269,9 +289,9 @@ class Thread:
                 self._queue.insert(ending.outcome is Outcome.AMENDED, late)
         took = self._clock.time() - running.task.life.since
         was_long = bool(running.progress.steps) and took > LONG_TASK_SECONDS
-        self._reporter.ended(
-            running.task.request, ending, running.speaker.last_text, was_long=was_long
-        )
+        self._ending, request = ending, running.task.request
+        if not request.job:
+            self._reporter.ended(request, ending, running.speaker.last_text, was_long=was_long)
         self._changed()
 
     def _changed(self) -> None:

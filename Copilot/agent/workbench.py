@@ -27,6 +27,7 @@ class Workbench:
         self._locks = locks
         self._directory = directory
         self._say_once = say_once
+        self._job = False
         self._work: Work | None = None
 
     async def describe(self, session: Session, tool: str, arguments: Any) -> Action:
@@ -57,12 +58,13 @@ class Workbench:
     async def close(self) -> None:
         """Ends what the task left running, says what it changed, and frees the workspace."""
         try:
-            if self._work and (changed := await in_thread(self._work.finish)):
+            if self._work and (changed := await in_thread(self._work.finish)) and not self._job:
                 self._say_once(changed)
         finally:
             self._locks.release(self)
 
     def _work_in(self, session: Session) -> Work:
+        self._job = bool(session.blueprint.origin)
         self._work = self._work or Work(
             session.blueprint, self._directory, session.runtime.programs
         )

@@ -7,7 +7,7 @@ from supybot.commands import optional
 from ..agent.runner import Runner
 from ..core.errors import Trouble
 from ..core.i18n import _
-from ..core.request import Unfinished
+from ..core.request import Request, Unfinished
 from ..core.status import Board
 from ..intake.caller import Caller
 from ..intake.listener import PROMPT
@@ -17,12 +17,14 @@ from ..output.pager import Pager
 from ..policy import stopping
 from ..store.state import Store
 from .base import Group, command, require
+from .desk import Desk, split_id
 
 
 class Everyone(Group):
     """For everyone."""
 
     _board: Board
+    _desk: Desk
     _outbox: Outbox
     _pager: Pager
     _runner: Runner
@@ -74,31 +76,42 @@ class Everyone(Group):
 
     @command(optional("somethingWithoutSpaces"))
     def stop(self, caller: Caller, nick: str | None) -> str:
-        """[<nick>|all]
+        """[<nick>|all|<id>]
 
-        Ends your task and drops its unsent lines. An op can stop someone else's, or all.
+        Ends your task and drops its unsent lines. An op can stop someone else's, or all. With an
+        id, or with nothing else to stop, it holds a job.
         """
         conversation = caller.conversation
-        requests = [each for status in self._board.busy(conversation) for each in status.requests]
+        everything = [each for status in self._board.busy(conversation) for each in status.requests]
+        requests = [each for each in everything if not each.job]
         routes = [*(each.route for each in requests), *self._outbox.routes(caller.network)]
         busy = {route.seat for route in routes if route.seat and route.conversation == conversation}
         own = {each.asker.seat for each in requests if each.belongs_to(caller.person)}
         own |= busy & {caller.person.seat}
+        if split_id(nick or "")[0] or (everything != requests and not (nick or own)):
+            return self._desk.stop(caller, nick)
+        if nick:
+            busy |= {each.asker.seat for each in everything}
+            own |= busy & {caller.person.seat}
         seats = stopping.meant(
             busy, own, nick or "", partial(fold, caller.irc), op=caller.person.op
         )
         self._pager.drop(lambda route: route.conversation == conversation and route.seat in seats)
-        self._runner.post(
-            lambda agent: agent.stop(conversation, lambda each: each.asker.seat in seats)
-        )
+
+        def which(request: Request) -> bool:
+            return request.asker.seat in seats and bool(nick or not request.job)
+
+        self._runner.post(lambda agent: agent.stop(conversation, which))
         return _("Stopped.")
 
     @command(optional("text"))
     def resume(self, caller: Caller, guidance: str | None) -> None:
-        """[<guidance>]
+        """[<id>] [<guidance>]
 
-        Continues your task that was held or cut off. An op can continue anyone's.
+        Continues your task that was held or cut off, or a job. An op can continue anyone's task.
         """
+        if self._desk.resume(caller, guidance or ""):
+            return
         held = self._held(caller)
         if guidance and (refusal := self._intake.withholds(caller, guidance)):
             raise Trouble(refusal)

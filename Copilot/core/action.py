@@ -24,6 +24,8 @@ class Kind(Enum):
     # Compacting or clearing the history.
     HISTORY = auto()
     SUBAGENT = auto()
+    # Starting a job.
+    JOB = auto()
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,9 @@ class Blueprint:
     vision: bool = True
     window: int | None = None
     workspace: Path | None = None
+    # If that is a job's copy: the real workspace, and the home that lasts as long as the job.
+    origin: Path | None = None
+    home: Path | None = None
     sandbox: bool = True
     hidden: tuple[Path, ...] = ()
     read_paths: tuple[str, ...] = ()

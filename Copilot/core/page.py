@@ -11,3 +11,4 @@ class Page:
     markdown: str
     steps: tuple[str, ...]
     created: float
+    patch: bytes = b""

@@ -50,6 +50,9 @@ class Output(Protocol):
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         """Plain words that may take several lines."""
 
+    def show(self, route: Route, text: str, link: str = "") -> None:
+        """A diff, exactly. `link` is where all of it can be read."""
+
     def act(
         self,
         route: Route,

@@ -4,6 +4,7 @@ import itertools
 import re
 import time
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from .audience import ANYONE, Audience, Readers
 from .knowledge import Knowledge
@@ -40,6 +41,10 @@ class ConversationId:
 
     def thread_of(self, key: str) -> "ThreadId":
         return ThreadId(self, key if self.channel else "")
+
+    def thread_of_job(self, id_: int) -> "ThreadId":
+        # A person's key starts with a network's name and a space.
+        return ThreadId(self, f"job:{id_}")
 
 
 @dataclass(frozen=True)
@@ -164,6 +169,15 @@ class Missed:
 
 
 @dataclass(frozen=True)
+class Assignment:
+    """The job that a request is for, and the directory of its copy."""
+
+    id: int
+    branch: str
+    copy: Path
+
+
+@dataclass(frozen=True)
 class Request:
     text: str
     asker: Person
@@ -190,6 +204,7 @@ class Request:
     # The conversation's own, and in private that of the channels which the asker is in.
     knowledge: tuple[Knowledge, ...] = ()
     plan: bool = False
+    job: Assignment | None = None
     # Seconds to wait for further lines of a paste.
     wait: float = 0.0
     at: float = field(default_factory=time.time)
@@ -201,6 +216,8 @@ class Request:
 
     @property
     def thread(self) -> ThreadId:
+        if self.job:
+            return self.conversation.thread_of_job(self.job.id)
         return self.conversation.thread_of(self.asker.key)
 
     @property

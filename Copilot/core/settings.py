@@ -130,6 +130,26 @@ class Permissions:
     # Whether `full` holds for this request, and whether it was asked for but does not.
     full: bool = False
     full_withheld: bool = False
+    # They are for a job's copy, from which nothing comes out unreviewed.
+    job: bool = False
+
+    @property
+    def approvers_only(self) -> bool:
+        """Whether the model acts so freely that it may read nobody else's words."""
+        return self.full or self.job
+
+
+@dataclass(frozen=True)
+class JobSettings:
+    setup: str = ""
+    check: str = ""
+    remote: str = "origin"
+    # The network's, which no op can set.
+    system_prompt: str = ""
+
+    @property
+    def commands(self) -> str:
+        return f"{self.setup} {self.check}"
 
 
 @dataclass(frozen=True)
@@ -161,8 +181,9 @@ class Settings:
     alerting: Alerting
     # The start of a page's link, or empty if there are no pages.
     page_url: str
+    jobs: JobSettings = JobSettings()
 
     @property
     def only_from(self) -> frozenset[int] | None:
         """The approvers, if the model may read nobody else's lines."""
-        return self.approvers if self.permissions.full else None
+        return self.approvers if self.permissions.approvers_only else None

@@ -47,14 +47,17 @@ class Ears:
 
 
 APPROVAL_ID = r"[a-z]\d\d"
+JOB_ID = r"(?:job\s*)?#?(\d{1,9})"
 _ANY = r"(?s:.+)"
 _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
     **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit", "notes"), ""),
+    **dict.fromkeys(("diff", "merge", "push", "discard"), f"({JOB_ID})?"),
+    "jobs": "",
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
-    **dict.fromkeys(("ask", "plan", "remember", "search"), _ANY),
-    **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
+    **dict.fromkeys(("ask", "plan", "delegate", "remember", "search"), _ANY),
+    **dict.fromkeys(("resume", "revise", "deny", "login"), f"{_ANY}?"),
     "forget": r"#?\d+",
     "stop": r"(\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",

@@ -9,6 +9,7 @@ from typing import Any
 
 from supybot import callbacks, conf, ircdb, ircmsgs
 
+from ..core.job import Stage
 from ..core.request import Route
 from ..output.outbox import Outbox
 from ..output.pager import Pager
@@ -19,7 +20,12 @@ from .botcommands import Outer
 from .caller import Caller
 from .intake import Intake
 
-HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"})
+HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"}) | {
+    "diff",
+    "merge",
+    "push",
+    "discard",
+}
 # More than anyone can read pages.
 _USEFUL_PER_MINUTE = 30
 _PAGES_AHEAD = 2
@@ -53,7 +59,12 @@ class Controls:
             case "stop":
                 return bool(intake.board.busy(conversation)) or self._outbox.has_lines(conversation)
             case "resume" | "abort":
-                return bool(intake.store.tasks.held(conversation))
+                held = any(job.stage is Stage.HELD for job in intake.store.jobs.of(conversation))
+                return bool(intake.store.tasks.held(conversation)) or (held and name == "resume")
+            case "diff" | "merge" | "push" | "revise" | "discard" if intake.store.jobs.of(
+                conversation
+            ):
+                return True
             case "yes":
                 return self._is_asked_to_decide(caller) and not intake.awaits_answer(caller)
         return bool(intake.board.pending(conversation) or intake.store.plans.get(conversation))
@@ -92,7 +103,9 @@ class Controls:
     def _is_useful(self, caller: Caller, name: str) -> bool:
         """Whether it does more than draw an error. A refusal must never stand in its way."""
         person = caller.person
-        if name in ("approve", "show", "deny") and not (person.approver or person.op):
+        if name in ("approve", "show", "deny", "merge", "push", "discard") and not (
+            person.approver or person.op
+        ):
             return False
         return name == "optout" or (name in HINTED and self.applies(caller, name))
 

@@ -1,24 +1,27 @@
-"""Tells people about the requests that the last run of the plugin left unanswered."""
+"""Tells people about the requests that the last run of the plugin left unanswered, and
+about jobs that have expired."""
 
+import time
 from collections import defaultdict
 from functools import partial
 from typing import Any
 
+from supybot import world
+
 from ..core.i18n import _
+from ..core.job import Job, Stage
 from ..core.request import ConversationId, Route, Unfinished
 from ..irc import routes
 from ..irc.roster import Roster
 from ..output.outbox import Outbox
+from ..store.jobs import Jobs
 from ..store.tasks import Tasks
+from .backlog import is_on
 
 
 def report_unfinished(irc: Any, tasks: Tasks, roster: Roster, outbox: Outbox) -> None:
     """The outbox keeps each line until the bot is back in its channel."""
-
-    def route(task: Unfinished) -> Route:
-        seat = None if task.target else roster.seat(irc, task.hostmask, live=False)
-        return routes.route(irc, task.conversation, task.target, seat)
-
+    route = partial(_route, irc, roster)
     waiting: defaultdict[tuple[ConversationId, str], list[Unfinished]] = defaultdict(list)
     for state, task in tasks.take_unreported(irc.network):
         if state != "running":
@@ -36,3 +39,30 @@ def report_unfinished(irc: Any, tasks: Tasks, roster: Roster, outbox: Outbox) ->
         outbox.say(route(alike[0]), line % ", ".join(dict.fromkeys(task.nick for task in alike)))
         for task in alike:
             outbox.say(route(task), "", partial(tasks.finish, task.id))
+
+
+def report_jobs(irc: Any, jobs: Jobs, roster: Roster, outbox: Outbox) -> None:
+    for job in jobs.take_unreported(irc.network):
+        line = _("I restarted as job %d for %s ended. Say copilot diff %d")
+        if job.stage is Stage.HELD:
+            line = _("A restart cut off job %d for %s. Its work is kept. Say copilot resume %d")
+        told = partial(jobs.tell, job.id)
+        outbox.say(_route(irc, roster, job), line % (job.id, job.nick, job.id), told)
+
+
+def expire_jobs(jobs: Jobs, roster: Roster, outbox: Outbox) -> bool:
+    """Returns whether there were any."""
+    expired = [job for job in jobs.all() if job.expires < time.time() and not job.is_running]
+    for job in expired:
+        jobs.remove(job.id)
+        network, channel = job.conversation.network, job.conversation.channel
+        irc = world.getIrc(network)
+        if irc and routes.is_connected(irc) and (not channel or is_on(network, channel)):
+            line = _("Job %d for %s lay untouched for two weeks, so I have discarded it.")
+            outbox.say(_route(irc, roster, job), line % (job.id, job.nick))
+    return bool(expired)
+
+
+def _route(irc: Any, roster: Roster, task: Unfinished | Job) -> Route:
+    seat = None if task.target else roster.seat(irc, task.hostmask, live=False)
+    return routes.route(irc, task.conversation, task.target, seat)

@@ -129,7 +129,7 @@ class Finder:
         return not self._store.optouts.covers(passage.keys) and _is_for(request, passage.audience)
 
     def _may_read_note(self, request: Request, conversation: ConversationId, note: Note) -> bool:
-        if request.settings.permissions.full and not note.by_approver:
+        if request.settings.permissions.approvers_only and not note.by_approver:
             return False
         is_own = conversation == request.conversation and not conversation.channel
         is_for = is_own or _is_for(request, note.audience)

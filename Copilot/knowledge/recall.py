@@ -66,7 +66,7 @@ class Recall:
     def may_read(self, request: Request, exchange: Exchange) -> bool:
         if self.any_opted_out(exchange.voices):
             return False
-        if exchange.guests and request.settings.permissions.full:
+        if exchange.guests and request.settings.permissions.approvers_only:
             return False
         # In private there is one reader, for whom all of it was read.
         return not (request.conversation.channel and excluding(exchange.audience, request.readers))

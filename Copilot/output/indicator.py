@@ -34,7 +34,7 @@ class Indicator:
             status.running.route
             for status in self._board.busy()
             if status.running
-            and not (status.awaits_answer or status.pending)
+            and not (status.awaits_answer or status.pending or status.running.job)
             and now - status.since > _AFTER_SECONDS
         ]
         self._last = {

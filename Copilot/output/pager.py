@@ -34,9 +34,9 @@ class Pager:
             self._recent_in(answer.route.conversation).append(answer)
         self._release(answer, answer.route)
 
-    def show(self, route: Route, text: str) -> None:
+    def show(self, route: Route, text: str, link: str = "") -> None:
         """A command or diff, which must arrive exactly."""
-        answer = Answer(route, generated=False)
+        answer = Answer(route, link, generated=False)
         self.extend(answer, exact_lines(text, answer.narrowest, route.command_chars), complete=True)
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:

@@ -33,7 +33,7 @@ _TEMPLATE = """<!doctype html>
 <body>
 <header>
 <h1>{title}</h1>
-<p>{byline} · {created} · <a href="{raw_url}">{raw}</a></p>
+<p>{byline} · {created} · {links}</p>
 </header>
 <main>
 {answer}</main>
@@ -42,15 +42,16 @@ _TEMPLATE = """<!doctype html>
 """
 
 
-def render(page: Page, raw_url: str = "raw") -> str:
-    """The whole document. `raw_url` is where its Markdown is served."""
+def render(page: Page, base: str = "") -> str:
+    """The whole document. Its Markdown and its patch are served under `base`."""
+    forms = {"raw": _("Raw text")} | ({"patch": _("Patch for git am")} if page.patch else {})
+    links = (f'<a href="{escape(base + form)}">{escape(name)}</a>' for form, name in forms.items())
     return _TEMPLATE.format(
         title=escape(visible_controls(page.title)),
         style=STYLE,
         byline=escape(_("Written by an AI model")),
         created=time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(page.created)),
-        raw_url=escape(raw_url),
-        raw=escape(_("Raw text")),
+        links=" · ".join(links),
         answer=_answer(visible_controls(page.markdown)),
         steps=_steps(page.steps),
     )

@@ -12,7 +12,9 @@ from ..core.i18n import _
 from ..core.page import Page
 
 _DIRECTORY = "copilot"
-_PATH = re.compile(rf"/{_DIRECTORY}/(?P<token>[A-Za-z0-9_-]{{1,128}})(?P<raw>/raw)?(?:\?.*)?")
+_PATH = re.compile(
+    rf"/{_DIRECTORY}/(?P<token>[A-Za-z0-9_-]{{1,128}})(?:/(?P<form>raw|patch))?(?:\?.*)?"
+)
 _WRITE_SECONDS = 10
 _POLICY = "default-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 _HEADERS = {
@@ -56,17 +58,19 @@ class _Callback(httpserver.SupyHTTPServerCallback):
         # Limnoria sends POST here too.
         match = _PATH.fullmatch(path) if handler.command in ("GET", "HEAD") else None
         page = self._lookup(match["token"]) if match else None
-        if not match or not page:
+        if not (match and page) or (match["form"] == "patch" and not page.patch):
             missing = _("There is no such page. It may have expired or been cleared.")
             _respond(handler, HTTPStatus.NOT_FOUND, missing)
-        elif match["raw"]:
+        elif match["form"] == "patch":
+            _respond(handler, HTTPStatus.OK, page.patch)
+        elif match["form"]:
             _respond(handler, HTTPStatus.OK, page.markdown)
         else:
             # markdown-it and Pygments load when a page is first read.
             from .render import render
             from .style import STYLE_SOURCE
 
-            html = render(page, f"{match['token']}/raw")
+            html = render(page, f"{match['token']}/")
             policy = f"{_POLICY}; style-src {STYLE_SOURCE}"
             _respond(handler, HTTPStatus.OK, html, "text/html", policy)
 
@@ -74,11 +78,11 @@ class _Callback(httpserver.SupyHTTPServerCallback):
 def _respond(
     handler: BaseHTTPRequestHandler,
     status: HTTPStatus,
-    text: str,
+    text: str | bytes,
     mime: str = "text/plain",
     policy: str = _POLICY,
 ) -> None:
-    body = text.encode(errors="replace")
+    body = text.encode(errors="replace") if isinstance(text, str) else text
     handler.send_response(status)
     handler.send_header("Content-Type", f"{mime}; charset=utf-8")
     handler.send_header("Content-Length", str(len(body)))

@@ -20,4 +20,5 @@ def decide(action: Action, permissions: Permissions, *, plan: bool) -> Rule:
         return "deny"
     if permissions.full:
         return "allow"
-    return "ask" if action.secret or action.runs_later else rule
+    # What a job wrote runs later only if someone merges it, and is named then.
+    return "ask" if action.secret or (action.runs_later and not permissions.job) else rule

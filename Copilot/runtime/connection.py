@@ -51,7 +51,7 @@ class Runtime:
         # The working directory of sessions without a workspace, so that it is not the bot's.
         self.scratch = directory / "shell" if program else None
         self.programs = _search_programs(program, directory) if program else ()
-        self._directory = directory
+        self.directory = directory
         self._mark = uuid.uuid4().hex
         self._watcher: asyncio.Task[None] | None = None
         self._on_lost: Callable[[], None] = lambda: None
@@ -88,7 +88,7 @@ class Runtime:
         self._watcher = asyncio.create_task(self._watch())
 
     async def _prepare(self) -> None:
-        directory = self._directory
+        directory = self.directory
         for path in (self.address.home_under(directory), directory / "shell", directory / "tmp"):
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
 
@@ -97,7 +97,7 @@ class Runtime:
         if self.address.url:
             return
         try:
-            with tempfile.TemporaryFile(dir=self.address.home_under(self._directory)) as probe:
+            with tempfile.TemporaryFile(dir=self.address.home_under(self.directory)) as probe:
                 probe.write(bytes(4096))
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.EROFS, errno.EDQUOT):
@@ -218,7 +218,7 @@ class Runtime:
         finally:
             self.forget(id_)
             if not self.address.url:
-                erase_files(self.address.home_under(self._directory), id_)
+                erase_files(self.address.home_under(self.directory), id_)
 
     async def request(self, method: str, /, **parameters: object) -> Any:
         """A call in the runtime's own protocol, through the SDK's private connection.

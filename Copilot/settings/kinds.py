@@ -224,6 +224,11 @@ def check_workspace(text: str) -> None:
     paths.check(text, private_paths())
 
 
+def check_remote(text: str) -> None:
+    if not re.fullmatch(r"\w[\w./-]*", text):
+        raise Trouble(_("That must be the name of one of the workspace's remotes, such as origin."))
+
+
 def check_mcp_file(text: str) -> None:
     from . import mcp_file
 

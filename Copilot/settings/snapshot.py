@@ -9,6 +9,7 @@ from ..core.log import Log
 from ..core.request import Person
 from ..core.settings import (
     Alerting,
+    JobSettings,
     Limits,
     Permissions,
     Rule,
@@ -93,7 +94,16 @@ def settings(
         supervisor_model=get("supervisor.model"),
         alerting=alerting(network, channel, log),
         page_url=page_url(),
+        jobs=_jobs(network, channel) if workspace else JobSettings(),
     )
+
+
+def _jobs(network: str, channel: str) -> JobSettings:
+    setup, check, remote = (
+        value(f"workspace.{name}", network, channel).strip()
+        for name in ("setup", "check", "remote")
+    )
+    return JobSettings(setup, check, remote, value("systemPrompt", network))
 
 
 def _permissions(network: str, channel: str, person: Person, allowed: str) -> Permissions:

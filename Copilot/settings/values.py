@@ -89,7 +89,7 @@ def data_directory() -> Path:
 def private_paths() -> tuple[Path, ...]:
     known = conf.supybot.directories
     own = [known.conf(), known.data(), known.log(), known.backup(), *known.plugins()]
-    own += [world.registryFilename, value("runtime.home"), Path(__file__).parent]
+    own += [world.registryFilename, value("runtime.home"), Path(__file__).parents[1]]
     # Backups are turned off by naming /dev/null.
     return tuple(Path(path).expanduser().resolve() for path in own if path and path != os.devnull)
 

@@ -22,7 +22,7 @@ class Pages:
 
     def put(self, token: str, conversation: ConversationId, page: Page) -> None:
         self._database.write(
-            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)",
             *(
                 token,
                 conversation.key,
@@ -30,19 +30,21 @@ class Pages:
                 page.title,
                 json.dumps(page.steps),
                 page.markdown,
+                page.patch,
             ),
         )
 
     def get(self, token: str) -> Page | None:
         rows = self._database.read(
-            "SELECT title, markdown, steps, created FROM pages WHERE token = ? AND created > ?",
+            "SELECT title, markdown, steps, created, patch FROM pages"
+            " WHERE token = ? AND created > ?",
             token,
             time.time() - KEPT_SECONDS,
         )
         if not rows:
             return None
-        title, markdown, steps, created = rows[0]
-        return Page(title, markdown, tuple(json.loads(steps)), created)
+        title, markdown, steps, created, patch = rows[0]
+        return Page(title, markdown, tuple(json.loads(steps)), created, patch)
 
     def erase(self, conversation: ConversationId) -> None:
         self._database.write("DELETE FROM pages WHERE place = ?", conversation.key)

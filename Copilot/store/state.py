@@ -14,6 +14,7 @@ from .database import Database
 from .eraser import Eraser
 from .erasures import Erasures
 from .exchanges import Exchanges
+from .jobs import Jobs
 from .models import ModelFacts
 from .notes import Notes
 from .optouts import OptOuts
@@ -45,6 +46,7 @@ class Store:
         self.pages = Pages(self.database)
         self.models = ModelFacts(self.database)
         self.plans = Plans(self.database)
+        self.jobs = Jobs(self.database)
         self.remainders = Remainders(self.database)
         self.notes = Notes(self.database)
         self.erasures = Erasures(self.database)

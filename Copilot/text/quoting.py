@@ -1,5 +1,6 @@
 """Sets people's words before a model so that they cannot pose as anyone else's."""
 
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,6 +10,12 @@ from ..core.request import Line, Missed
 # With no time before it and no indent, it is a line that nobody can have written.
 _GAP = "| ..."
 _CUT = " [cut]"
+
+
+def fenced(text: str, language: str = "text") -> str:
+    """As a block of Markdown that nothing in the text can end."""
+    fence = "`" * (3 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 def transcript(lines: Iterable[Line]) -> str:

@@ -45,7 +45,7 @@ async def remember(context: Context, arguments: Remember) -> Intent:
     async def run() -> Result:
         dictated = teaching.dictated(request.words, text) if request.words == request.text else ""
         if not dictated:
-            await _confirm(context, _("keep this note?"), text)
+            await confirm(context, _("keep this note?"), text)
         note = context.references.remember(teaching.note_text(dictated or text), own=bool(dictated))
         context.tell(request.route, [_("Note %d: %s") % (note.number, note.text)])
         return Result("Stored, and shown to the asker. Do not repeat it.")
@@ -60,7 +60,7 @@ async def forget(context: Context, arguments: Forget) -> Intent:
 
     async def run() -> Result:
         if not teaching.drops(request.words, note.number):
-            await _confirm(context, _("drop note %d?") % note.number, note.text)
+            await confirm(context, _("drop note %d?") % note.number, note.text)
         context.references.forget(note.number)
         context.tell(request.route, [_("Note %d is dropped: %s") % (note.number, note.text)])
         return Result("Dropped, and shown to the asker. Do not repeat it.")
@@ -74,7 +74,7 @@ def _require_steward(context: Context) -> None:
         raise Trouble("Only an op may change a channel's notes, by asking in person.")
 
 
-async def _confirm(context: Context, question: str, text: str) -> None:
+async def confirm(context: Context, question: str, text: str) -> None:
     """A page or a line in the background can put the idea into the model's head."""
     answer = await context.confirm(question, text)
     if not (answer and teaching.is_yes(answer)):

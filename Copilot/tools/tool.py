@@ -40,6 +40,13 @@ class Context(Protocol):
     @property
     def sees_images(self) -> bool: ...
 
+    @property
+    def has_heard_only_approvers(self) -> bool:
+        """Whether that is sure of all that people have written into the thread."""
+
+    async def delegate(self, job: Request) -> int:
+        """Starts a job, and returns its id."""
+
     def has_link(self, url: str) -> bool:
         """Whether a person wrote this URL."""
 
@@ -79,3 +86,4 @@ class Tool:
     offered: Callable[[Request], bool] = lambda request: True
     # How often it may be used in a task. 0 is no limit.
     most: int = 0
+    in_jobs: bool = False

@@ -12,10 +12,10 @@ from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.request import Request
-from . import commands, history, irc, knowledge, web
+from . import commands, history, irc, jobs, knowledge, web
 from .tool import Context, Tool
 
-_FAMILIES = (irc, knowledge, history, commands, web)
+_FAMILIES = (irc, knowledge, history, commands, web, jobs)
 TOOLS = {tool.name: tool for family in _FAMILIES for tool in family.TOOLS}
 
 
@@ -25,6 +25,7 @@ def specs(request: Request, catalog: str) -> tuple[ToolSpec, ...]:
         ToolSpec(tool.name, tool.description.format(catalog=catalog), _schema(tool.arguments))
         for tool in TOOLS.values()
         if tool.offered(request) and (catalog or "{catalog}" not in tool.description)
+        if tool.in_jobs or not request.job
     )
 
 

@@ -39,4 +39,8 @@ async def read_url(context: Context, arguments: Link) -> Intent:
     return Intent(Action(Kind.FREE) if context.has_link(url) else action, run)
 
 
-TOOLS = (Tool("read_url", "Read a web page, paste, PDF or image.", Link, read_url, most=10),)
+TOOLS = (
+    Tool(
+        "read_url", "Read a web page, paste, PDF or image.", Link, read_url, most=10, in_jobs=True
+    ),
+)

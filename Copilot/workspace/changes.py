@@ -3,7 +3,7 @@
 import contextlib
 import os
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from ..core.i18n import _
@@ -97,9 +97,17 @@ def _unpack(names: str, stamps: Iterable[int]) -> dict[str, int]:
 
 
 def summary(files: list[str]) -> str:
-    """Those that run code later come first, so that they are not lost among many."""
-    first = sorted(files, key=lambda name: not runs_later(name))[:_MOST_NAMED]
-    named = ", ".join(map(visible, first))
     if len(files) > _MOST_NAMED:
-        return _("Changed %d files, among them %s") % (len(files), named)
-    return _("Changed %s") % named
+        return _("Changed %d files, among them %s") % (len(files), _first(files, ()))
+    return _("Changed %s") % _first(files, ())
+
+
+def named(files: list[str], first: Collection[str] = ()) -> str:
+    more = _(" and %d more") % (len(files) - _MOST_NAMED) if len(files) > _MOST_NAMED else ""
+    return _first(files, first) + more
+
+
+def _first(files: list[str], first: Collection[str]) -> str:
+    """Those that run code later come first, so that they are not lost among many."""
+    ordered = sorted(files, key=lambda name: not (name in first or runs_later(name)))
+    return ", ".join(map(visible, ordered[:_MOST_NAMED]))

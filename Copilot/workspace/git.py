@@ -9,6 +9,7 @@ from pathlib import Path
 
 from .paths import small_file
 
+IDENTITY = ("Copilot", "copilot@limnoria.invalid")
 CONFIGS = ("config", "config.worktree")
 # In a git directory: code, and what tells git where to find code.
 CONTROLS = (*CONFIGS, "commondir", "hooks")
@@ -40,6 +41,12 @@ def is_directory(path: str, files: Collection[str]) -> bool:
     if path.endswith(".git") and known and "HEAD" in files:
         return True
     return known and bool(_INNER.search(path)) and not _REFS.search(path)
+
+
+def introduce(home: Path) -> None:
+    """Lets commands commit. A repository's own identity goes before this one."""
+    with open(home / ".gitconfig", "x") as file:
+        file.write("[user]\n\tname = {}\n\temail = {}\n".format(*IDENTITY))
 
 
 def is_ref(path: Path) -> bool:

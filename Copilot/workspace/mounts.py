@@ -68,7 +68,8 @@ class Mounts:
             if (real := path.resolve()).is_relative_to(scratch.plugin_directory):
                 yield from ("--ro-bind-try", real, real)
         yield from ("--ro-bind", scratch.root, scratch.root)
-        for path in (scratch.home, scratch.temporary):
+        # A job's copy is in there too.
+        for path in (scratch.home, scratch.temporary, self._workspace):
             yield from ("--bind", path, path)
         # `git add -A` would fail on what stands in for a hidden file.
         names = (name for each in _by_repository(found, hidden).values() for name in each)

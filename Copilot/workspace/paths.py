@@ -127,6 +127,10 @@ def is_secret(relative: Path) -> bool:
     return any(map(has_secret_name, parts))
 
 
+def names_a_secret(name: str) -> bool:
+    return is_secret(Path(name))
+
+
 def secrets_in(directory: Path, names: list[str]) -> list[str]:
     """Those of a directory's files that are secret, found quickly."""
     if not any(map(has_secret_name, directory.parts)):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import psutil
 
+KILLED = "[Killed: it went over the limit on %s.]"
 _POLL_SECONDS = 0.1
 _PROCESS_IDS = 2**22
 _MOST_PROCESSES = 1000
@@ -48,7 +49,7 @@ def _free(directory: Path) -> float:
 class Watchdog:
     """Calls `on_excess`, from its own thread, with the name of a reserve that has run low."""
 
-    def __init__(self, reserves: Sequence[Reserve], on_excess: Callable[[str], None]) -> None:
+    def __init__(self, reserves: Sequence[Reserve], on_excess: Callable[[str], object]) -> None:
         self._reserves = reserves
         self._on_excess = on_excess
         self._stopped = threading.Event()

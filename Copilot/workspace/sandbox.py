@@ -6,11 +6,12 @@ one command to the next is in mounts.py.
 
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from ..core.blueprint import Blueprint
-from . import instructions
+from . import instructions, toolchain
 from .mounts import NESTED, bubblewrap
 from .paths import readable
 
@@ -40,6 +41,7 @@ def instructing(blueprint: Blueprint) -> dict[str, Any]:
 def confinement(blueprint: Blueprint, programs: tuple[Path, ...]) -> dict[str, Any]:
     assert blueprint.workspace
     _within, listed = readable(blueprint.read_paths, blueprint.workspace, blueprint.hidden)
+    listed += toolchain.needed(blueprint.workspace, blueprint.hidden)
     return {
         "enabled": True,
         "allowBypass": False,
@@ -49,12 +51,26 @@ def confinement(blueprint: Blueprint, programs: tuple[Path, ...]) -> dict[str, A
         "userPolicy": {
             "network": {"allowOutbound": False, "allowLocalNetwork": False},
             "filesystem": {
-                "deniedPaths": [str(path) for path in blueprint.hidden if path.exists()],
+                "deniedPaths": [str(path) for path in _denied(blueprint) if path.exists()],
                 # The programs may be inside the bot's data, which is hidden.
                 "readonlyPaths": [str(path) for path in (*programs, *listed) if path.exists()],
+                "readwritePaths": [str(blueprint.home)] if blueprint.home else [],
             },
         },
     }
+
+
+def _denied(blueprint: Blueprint) -> Iterator[Path]:
+    """The runtime will not work below a denied directory, and a job's copy is in the plugin's own.
+    So what is beside that one is denied instead, and mounts.py covers the rest of it."""
+    own = blueprint.home.parents[2] if blueprint.home else Path()
+    way = [own, *own.parents]
+    for path in blueprint.hidden:
+        if path in way:
+            passed = way[1 : way.index(path) + 1]
+            yield from (each for above in passed for each in above.iterdir() if each not in way)
+        else:
+            yield path
 
 
 def is_complete() -> bool:

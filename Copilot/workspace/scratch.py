@@ -7,20 +7,24 @@ import tempfile
 import threading
 from pathlib import Path
 
+from . import git
+
 
 class Scratch:
     """Commands can write to `home` and `temporary`, and only read the rest."""
 
-    def __init__(self, plugin_directory: Path) -> None:
+    def __init__(self, plugin_directory: Path, home: Path | None = None) -> None:
         self.plugin_directory = plugin_directory.resolve()
         shared = _shared(self.plugin_directory)
         shared.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A short name, because the path of a socket in it may have only 107 bytes.
         self.root = Path(tempfile.mkdtemp(prefix="", dir=shared))
-        self.home = self.root / "home"
+        self.home = home or self.root / "home"
         self.temporary = self.root / "tmp"
-        self.home.mkdir()
         self.temporary.mkdir()
+        if not home:
+            self.home.mkdir()
+            git.introduce(self.home)
 
     def keep(self, text: str) -> Path:
         """A file that holds `text`."""
@@ -32,13 +36,13 @@ class Scratch:
         return path
 
     def remove(self) -> None:
-        _remove([self.root])
+        remove([self.root])
 
 
 def sweep(plugin_directory: Path) -> None:
     """Removes, in the background, what a crash left. Call it before any runtime starts."""
     if left := list(_shared(plugin_directory).glob("*")):
-        threading.Thread(target=_remove, args=(left,), name="Copilot sweep", daemon=True).start()
+        threading.Thread(target=remove, args=(left,), name="Copilot sweep", daemon=True).start()
 
 
 def _shared(plugin_directory: Path) -> Path:
@@ -46,7 +50,7 @@ def _shared(plugin_directory: Path) -> Path:
     return plugin_directory / "tmp"
 
 
-def _remove(paths: list[Path]) -> None:
+def remove(paths: list[Path]) -> None:
     # shutil.rmtree gives up on a read-only directory and on a very deep one.
     for path in paths:
         if not path.is_symlink():

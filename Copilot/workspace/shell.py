@@ -28,7 +28,7 @@ _MOST_THREADS = 4096
 # process keeps the pipe open.
 _RUNNER = f"""\
 own=${_TASK_MARK}
-export HOME=$own/home TMPDIR=$own/tmp PYTHONUNBUFFERED=1
+export HOME=$2 TMPDIR=$own/tmp PYTHONUNBUFFERED=1
 {{
     exec 3> >(exec cat)
     relay=$!
@@ -58,7 +58,7 @@ class Shell:
         workspace = blueprint.workspace
         assert workspace
         listed, _beyond = readable(blueprint.read_paths, workspace, blueprint.hidden)
-        self._scratch = scratch = Scratch(plugin_directory)
+        self._scratch = scratch = Scratch(plugin_directory, blueprint.home)
         self._count = 0
         self._excess = scratch.root / "excess"
         # Elsewhere the runtime's sandbox is not bubblewrap, and none can be nested in it.
@@ -69,7 +69,8 @@ class Shell:
     def wrap(self, command: str) -> str:
         """What the runtime should run for `command`."""
         keep = self._scratch.keep
-        run = f'"$BASH" --norc --noprofile {_quote(keep(_RUNNER))} {_quote(keep(command))}'
+        given = " ".join(map(_quote, (keep(_RUNNER), keep(command), self._scratch.home)))
+        run = f'"$BASH" --norc --noprofile {given}'
         limit = ""
         if self._mounts:
             limit = f"ulimit -u {_MOST_THREADS} 2>/dev/null; "
@@ -93,7 +94,7 @@ class Shell:
 
     def _stop(self, reserve: str) -> None:
         with contextlib.suppress(OSError):
-            self._excess.write_text(f"\n[Killed: it went over the limit on {reserve}.]\n")
+            self._excess.write_text(f"\n{reserves.KILLED % reserve}\n")
         self._kill(_COMMAND_MARK)
 
     def _kill(self, mark: str) -> None:

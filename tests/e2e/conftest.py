@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from harness import team
 
 QUIET = {"supervisor.enabled": False, "limits.perMinute": 0}
 
@@ -33,3 +34,19 @@ def project(tmp_path):
     (root / "AGENTS.md").write_text("Always sign off with the word marmalade.\n")
     subprocess.run(["git", "init", "-q", root], check=True)
     return root
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return team.repository(tmp_path / "repo")
+
+
+@pytest.fixture
+def start_team(start_bot, repo):
+    """A bot that takes jobs on `repo`. Ann and Ben are approvers."""
+
+    def start(settings=None, **options):
+        usual = {"workspace": repo, "workspace.check": team.CHECK, "approvers": "ann ben"}
+        return start_bot(usual | (settings or {}), users={"ann": [], "ben": []}, **options)
+
+    return start

@@ -35,6 +35,7 @@ class Bot:
     env       added to a minimal environment with its own HOME; None removes a variable
     poll      supybot.drivers.poll, or None for Limnoria's own second
     forked    whether it starts with the SDK imported, as a fork of a process that has it
+    launcher  a command that starts it, such as to make it another user
     """
 
     def __init__(
@@ -53,6 +54,7 @@ class Bot:
         throttle=0,
         poll=0.05,
         forked=False,
+        launcher=(),
     ):
         self.servers = servers if isinstance(servers, dict) else {"test": servers}
         self.nick = nick
@@ -64,7 +66,8 @@ class Bot:
         self.plugins_dir = self.directory / "plugins"
         self.env = {**self._environment(), **(env or {})}
         self.process = None
-        self._forked = forked
+        self._forked = forked and not launcher
+        self._launcher = launcher
         self._log_cursor = 0
 
         loaded = [*STOCK_PLUGINS, *plugins, *(["Copilot"] if copilot else [])]
@@ -106,7 +109,8 @@ class Bot:
         if self._forked:
             self.process = Fork(script, arguments, self.directory, env)
         else:
-            self.process = spawn([sys.executable, script, *arguments], self.directory, env)
+            command = [*self._launcher, sys.executable, script, *arguments]
+            self.process = spawn(command, self.directory, env)
         self.wait_joined(*self.servers)
         return self
 

@@ -9,7 +9,7 @@ from limnoria_copilot.core.blueprint import Blueprint
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.log import Log
 from limnoria_copilot.core.settings import Access, RuntimeAddress
-from limnoria_copilot.runtime import search
+from limnoria_copilot.runtime import trials
 from limnoria_copilot.runtime.pool import Runtimes
 
 
@@ -28,10 +28,10 @@ def test_the_check_passes_only_if_the_sandbox_shows_the_programs(
         runtimes = Runtimes(tmp_path / "data", log, Background(log))
         try:
             runtime = await runtimes.get(address)
-            await search.check(runtime, blueprint)
+            await trials.search(runtime, blueprint)
             runtime.programs = ()
             with pytest.raises(Trouble, match="tool does not work"):
-                await search.check(runtime, blueprint)
+                await trials.search(runtime, blueprint)
         finally:
             await runtimes.close()
 

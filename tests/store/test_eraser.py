@@ -9,8 +9,9 @@ from limnoria_copilot.store.state import Store
 from limnoria_copilot.store.threads import Record
 
 HERE = ConversationId("test", "#chan")
-# What happened and what must still be done, rather than what was said; and a channel's notes.
-KEPT = {"announced", "audit", "closed", "retired", "recordings", "notes", "note_numbers"}
+# What happened and what must still be done, rather than what was said; and a channel's notes
+# and jobs.
+KEPT = {"announced", "jobs", "audit", "closed", "retired", "recordings", "notes", "note_numbers"}
 
 
 @pytest.fixture

@@ -1,0 +1,69 @@
+"""Doctor's runs of the owner's check: in the workspace itself, and in a job's copy."""
+
+import time
+
+from ..core.background import in_thread
+from ..core.blueprint import Blueprint
+from ..core.errors import Trouble
+from ..core.i18n import _
+from ..core.request import Request
+from ..runtime import trials
+from ..runtime.connection import Runtime
+from ..workspace import toolchain
+from ..workspace.copy import failed
+from ..workspace.programs import Ran
+from .blueprints import recipe_of
+from .jobs import Jobs
+
+
+async def in_place(request: Request, runtime: Runtime, blueprint: Blueprint) -> str:
+    assert blueprint.workspace
+    settings = request.settings
+    for venv in await in_thread(toolchain.virtualenvs, blueprint.workspace):
+        if not (venv / "bin" / "python").exists():
+            raise Trouble(
+                _("The Python behind the workspace's %s is gone. Make it anew.") % venv.name
+            )
+    if not settings.jobs.check:
+        return ""
+    since = time.monotonic()
+    ran = await trials.command(runtime, blueprint, settings.jobs.check, settings.limits.seconds)
+    hint = _("What it needs from outside the workspace goes in plugins.Copilot.sandbox.readPaths.")
+    return _judged(ran, since, hint)
+
+
+async def in_a_copy(request: Request, jobs: Jobs) -> str:
+    """The copy is kept for the next job."""
+    own, recipe = request.settings.jobs, recipe_of(request)
+    if not request.settings.sandbox:
+        return _("not available, as they need the sandbox")
+    try:
+        checkout = await jobs.checkout_for(request)
+        commit = (await checkout.head()).commit
+    except Trouble as trouble:
+        # Working in place needs no repository.
+        if own.setup:
+            raise
+        return _("not available. %s") % trouble
+    if not own.check and not own.setup:
+        return _("available, but untested until plugins.Copilot.workspace.check is set")
+    async with jobs.copies.borrow(recipe, checkout, commit) as copy:
+        since = time.monotonic()
+        ran = await copy.check(own.check or "true")
+        await copy.restore(commit)
+    hint = _(
+        "A copy has only what is committed. plugins.Copilot.workspace.setup must make the rest, "
+        "such as a virtualenv."
+    )
+    found = _judged(ran, since, hint)
+    return _("a copy is prepared; %s") % (found if own.check else _("no check is set"))
+
+
+def _judged(ran: Ran, since: float, hint: str) -> str:
+    if ran.status == 0:
+        return _("the check passed in %d s") % round(time.monotonic() - since)
+    signs = ("not found", "No such file", "No module named", "Cannot find module")
+    lacking = [line for line in ran.said.split("\n") if any(sign in line for sign in signs)]
+    if not lacking:
+        raise Trouble(_("The check %s") % failed(ran))
+    raise Trouble(f"{_('The check %s') % failed(ran._replace(said=lacking[0]))}. {hint}")
