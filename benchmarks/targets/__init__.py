@@ -1,6 +1,6 @@
 """The speed targets. Each workload yields rows."""
 
-from . import answers, chatter, flood, footprint, github, loading, wire
+from . import answers, chatter, flood, footprint, github, jobs, loading, wire
 from .row import HEADINGS
 
 WORKLOADS = {
@@ -17,6 +17,7 @@ WORKLOADS = {
     "flood": flood.flood,
     "load": loading.load,
     "chatter": chatter.chatter,
+    "jobs": jobs.jobs,
 }
 
 __all__ = ["HEADINGS", "WORKLOADS"]
