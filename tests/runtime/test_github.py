@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from harness.github import DEVICE_TOKEN, INSTALLATION_TOKEN, TOKEN, Offer, refusals
+from harness.github import DEVICE_TOKEN, INSTALLATION_TOKEN, TOKEN, Offer, mcp, refusals
 from limnoria_copilot.core.background import Background
 from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.log import Log
@@ -14,6 +14,7 @@ from limnoria_copilot.core.settings import Access, RuntimeAddress
 from limnoria_copilot.providers.github import Account, Model, cheap_model
 from limnoria_copilot.runtime.github import account, admit, models
 from limnoria_copilot.runtime.pool import Runtimes
+from limnoria_copilot.runtime.websearch import connected
 
 
 @pytest.fixture(params=["runtime_path", "older_runtime_path"])
@@ -94,3 +95,39 @@ def test_an_external_runtime_gets_no_token_for_an_enterprise(ask, github):
     with pytest.raises(Trouble, match="external runtime"):
         ask(as_if_external, TOKEN, "acme.ghe.com")
     assert github.trips == []
+
+
+async def search(runtime, access):
+    async with connected(runtime, access) as ask:
+        return await ask("frob version")
+
+
+def test_a_search_calls_no_model(ask, github, model):
+    source = ("Frob news", "https://frob.example/news")
+    github.search = lambda query: mcp.found("It is 4.2【3:0†source】.\n\nEnjoy.", source, source)
+    assert ask(search).text == "| It is 4.2. Enjoy.\n| https://frob.example/news Frob news"
+    github.search = lambda query: mcp.found("word " * 50_000, source)
+    assert ask(search).links("") == {source[1]}
+    github.search = lambda query: {"content": [{"type": "text", "text": "Another form."}]}
+    assert ask(search).text == "| Another form."
+    assert github.queries == ["frob version"] * 3
+    assert model.requests == []
+
+
+def test_a_failed_search_has_its_cause(ask, github):
+    github.search = lambda query: mcp.failed("Bing is busy")
+    with pytest.raises(Trouble, match="search failed") as caught:
+        ask(search)
+    assert "Bing is busy" in caught.value.detail
+    github.search = None
+    with pytest.raises(Trouble, match="offers this account no web search"):
+        ask(search)
+    github.refusal = refusals.CLI_FORBIDDEN
+    with pytest.raises(Trouble, match="A policy"):
+        ask(search)
+
+
+def test_an_enterprises_query_stays_on_its_host(ask, github):
+    ask(search, host="acme.ghe.com")
+    assert github.queries == ["frob version"]
+    assert {trip.host for trip in github.trips} == {"api.acme.ghe.com", "copilot-api.acme.ghe.com"}

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import ssl
 import time
 from typing import NamedTuple
@@ -11,7 +12,7 @@ import zstandard
 
 from ..model import handler
 from ..model.replies import Fail
-from . import refusals
+from . import mcp, refusals
 
 USER_CODE = "ABCD-1234"
 _NOT_FOUND = Fail(404, {"message": "Not Found"})
@@ -121,7 +122,17 @@ class Handler(handler.Handler):
                 return {"models": listed}
             case "/chat/completions":
                 return self._answer(trip.body)
+            case "/mcp/readonly":
+                return self._mcp(trip.body)
         return _NOT_FOUND
+
+    def _mcp(self, body):
+        if self.command != "POST":
+            return Fail(405)
+        message = json.loads(body)
+        if "id" in message:
+            return mcp.reply(self.github, message)
+        return self._head(202, {"Content-Length": "0"})
 
     def _answer(self, body):
         self.headers.replace_header("Content-Length", str(len(body)))

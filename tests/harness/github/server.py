@@ -8,6 +8,7 @@ import threading
 import trustme
 
 from ..model.server import _Server
+from . import mcp
 from .handler import Handler
 from .network import is_cut_off
 from .offers import usual_offers
@@ -26,6 +27,8 @@ class GitHub:
     delay         seconds that each round trip takes
     refusal       one of `refusals`, for every request to Copilot's API
     tokens        {token: whose it is}. Any other is refused
+    search        makes the result of a web search from its query; None if there is no such tool
+    queries       those of the web searches so far
     trips         each request so far, as a Trip
 
     The runtime caches the list of models and the account: set those before a bot first asks.
@@ -42,6 +45,8 @@ class GitHub:
         self.delay = 0
         self.refusal = None
         self.tokens = {TOKEN: "hubot", DEVICE_TOKEN: "octocat", INSTALLATION_TOKEN: "app[bot]"}
+        self.search = lambda query: mcp.found("Nothing is known of that.")
+        self.queries = []
         self.trips = []
         self.grant = None
         self._authority = trustme.CA()
