@@ -1,7 +1,6 @@
 """Offers the plugin's tools to a session, and runs them."""
 
 from collections import Counter
-from functools import cache
 from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
@@ -12,17 +11,19 @@ from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.request import Request
-from . import commands, history, irc, knowledge, web
-from .tool import Context, Tool
+from . import commands, history, irc, knowledge, web, websearch
+from .plugins import MOST_USES, PluginTools
+from .schemas import bad_arguments, brief_schema
+from .tool import Context, Intent, Tool
 
-_FAMILIES = (irc, knowledge, history, commands, web)
+_FAMILIES = (irc, knowledge, history, commands, web, websearch)
 TOOLS = {tool.name: tool for family in _FAMILIES for tool in family.TOOLS}
 
 
 def specs(request: Request, catalog: str) -> tuple[ToolSpec, ...]:
     """`catalog` lists the bot's commands that are on offer."""
     return tuple(
-        ToolSpec(tool.name, tool.description.format(catalog=catalog), _schema(tool.arguments))
+        ToolSpec(tool.name, tool.description.format(catalog=catalog), brief_schema(tool.arguments))
         for tool in TOOLS.values()
         if tool.offered(request) and (catalog or "{catalog}" not in tool.description)
     )
@@ -38,19 +39,21 @@ class Gate(Protocol):
 class Toolbox:
     """The tools, for one task."""
 
-    def __init__(self, context: Context, gate: Gate, log: Log) -> None:
+    def __init__(self, context: Context, plugins: PluginTools, gate: Gate, log: Log) -> None:
         self._context = context
+        self._plugins = plugins
         self._gate = gate
         self._log = log
         self._uses: Counter[str] = Counter()
 
     async def call(self, name: str, arguments: Any) -> Result:
-        tool = TOOLS[name]
         try:
-            intent = await tool.declare(self._context, _parse(tool, arguments))
-            if tool.most and self._uses[name] >= tool.most:
-                raise Trouble(f"That can be done {tool.most} times in a task, and has been.")
+            intent, most = await self._declare(name, _as_object(arguments))
+            if most and self._uses[name] >= most:
+                raise Trouble(f"That can be done {most} times in a task, and has been.")
             self._uses[name] += 1
+            if intent.consent:
+                await intent.consent()
             await self._gate.permit(intent.action)
             result: Result = await intent.run()
         except Exception as error:
@@ -59,25 +62,24 @@ class Toolbox:
             self._gate.read(result.audience, result.voices)
         return result
 
+    async def _declare(self, name: str, given: dict[str, Any]) -> tuple[Intent, int]:
+        """What the call would do, and how often that tool may be used in a task."""
+        if tool := TOOLS.get(name):
+            return await tool.declare(self._context, _parse(tool, given)), tool.most
+        return await self._plugins.declare(self._context.request, name, given), MOST_USES
 
-def _parse(tool: Tool, arguments: Any) -> BaseModel:
+
+def _as_object(arguments: Any) -> dict[str, Any]:
     try:
-        given = {key: value for key, value in dict(arguments or {}).items() if value is not None}
-        return tool.arguments.model_validate(given)
-    except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        raise Trouble(f"Bad arguments. {'; '.join(problems)}") from None
+        return dict(arguments or {})
     except (TypeError, ValueError):
         raise Trouble("Bad arguments. They must be an object.") from None
 
 
-@cache
-def _schema(arguments: type[BaseModel]) -> dict[str, Any]:
-    """Without titles, defaults and bounds, which would be paid for in every request."""
-    schema = arguments.model_json_schema()
-    properties = {
-        name: {key: field[key] for key in ("type", "description") if key in field}
-        for name, field in schema["properties"].items()
-    }
-    required = {"required": schema["required"]} if "required" in schema else {}
-    return {"type": "object", "properties": properties, **required}
+def _parse(tool: Tool, given: dict[str, Any]) -> BaseModel:
+    try:
+        return tool.arguments.model_validate(
+            {key: value for key, value in given.items() if value is not None}
+        )
+    except ValidationError as error:
+        raise bad_arguments(error) from None
