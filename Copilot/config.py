@@ -11,7 +11,7 @@ from .core.alert import Event
 from .core.i18n import _
 from .core.settings import EFFORTS
 from .providers import github, presets
-from .settings import credentials, kinds, values
+from .settings import credentials, kinds, values, websearch
 from .settings.kinds import Channels, LineCount, Names, checked, choice, names_among
 
 
@@ -177,7 +177,8 @@ _add("permissions.read", Rule("allow", _("""Reading and searching the workspace.
 _add("permissions.write", Rule("ask", _("""Changing files in the workspace.""")))
 _add("permissions.shell", Rule("ask", _("""Running shell commands.""")))
 _add("permissions.web", Rule("ask", _(
-    """Reading a URL that nobody in the conversation wrote.""")))
+    """Reading a URL that nobody in the conversation wrote, and searching the web from a
+    conversation that is not public.""")))
 _add("sandbox", Boolean(True, _(
     """Whether the shell is confined to the workspace, without network. If it cannot be, it is
     refused.""")))
@@ -190,10 +191,15 @@ _add("mcpServers", checked(kinds.check_mcp_file, on_disk=True)("", _(
 _add("tools.commands", Names([], _(
     """Bot commands that the agent may run as the asker, such as Math.calc, or a whole
     plugin.""")))
+_add("tools.plugins", kinds.PluginNames([], _(
+    """Plugins whose tools the agent may call. Each offers them with a method copilotTools.""")))
 _add("tools.joinable", Channels([], _(
     """Channels that the agent may join or part when an admin asks and an approver confirms.""")))
 _add("web.allowHosts", Names([], _(
     """Private hosts that the read_url tool may reach."""), private=True))
+_add("web.search", checked(websearch.instance)("", _(
+    """Where the agent searches the web: 'github', or the URL of a SearXNG instance. Empty is no
+    web search."""), private=True))
 
 _add("limits.perMinute", NonNegativeInteger(6, _(
     """Requests per person in a minute. 0 is no limit.""")))

@@ -10,6 +10,7 @@ from typing import Any
 from supybot import callbacks, ircdb, schedule, world
 from supybot.i18n import internationalizeDocstring
 
+from .commands import plugins
 from .commands.approvers import Approvers
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
@@ -72,6 +73,8 @@ class Copilot(callbacks.Plugin):
             wiring.main.call(wiring.identities.review)
         if plugin.name() == "Config":
             wiring.main.call(self._after_config, irc, msg)
+        if plugin.name() in ("Config", "Owner"):
+            wiring.main.call(plugins.review, wiring.runner, wiring.main, irc, msg)
         return False
 
     def _after_config(self, irc: Any, msg: Any) -> None:

@@ -18,6 +18,7 @@ from .intake.consent import Consent
 from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
+from .intake.plugintools import LoadedPlugins
 from .intake.recorder import Recorder
 from .intake.recovery import report_unfinished
 from .intake.switch import Switch
@@ -130,6 +131,7 @@ class Wiring:
         self._closed = False
 
     def _new_agent(self, agent: "type[Agent]", clock: Clock) -> "Agent":
+        commands = BotCommands(self.main, self.store.optouts)
         return agent(
             directory=self._directory,
             private=self._private,
@@ -138,7 +140,8 @@ class Wiring:
             board=self.board,
             output=self._output,
             view=IrcView(self.main, self.intake, self.quiets),
-            commands=BotCommands(self.main, self.store.optouts),
+            commands=commands,
+            plugins=LoadedPlugins(commands),
             probe_webhook=self._notifier.probe,
             clock=clock,
             log=self.log,

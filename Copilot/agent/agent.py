@@ -12,6 +12,7 @@ from ..core.clock import Clock
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.log import Log
+from ..core.plugins import Plugins
 from ..core.protocols import Commands, Output, View
 from ..core.request import ConversationId, Request, Route, ThreadId
 from ..core.settings import RuntimeAddress, Webhook
@@ -21,6 +22,8 @@ from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
 from ..text import passages
+from ..tools.plugins import PluginTools
+from ..tools.toolbox import TOOLS
 from .assembly import Assembly
 from .conversations import IDLE_SECONDS, Conversations
 from .doctor import Doctor
@@ -46,6 +49,7 @@ class Agent:
         output: Output,
         view: View,
         commands: Commands,
+        plugins: Plugins,
         probe_webhook: Callable[[Webhook], None],
         clock: Clock,
         log: Log,
@@ -63,6 +67,7 @@ class Agent:
         self.login = Login(runtimes, output.say)
         subscription = Subscription(runtimes, store.usage, clock)
         models = Models(store.models, subscription, board, clock, background)
+        self.plugins = PluginTools(plugins, TOOLS, log)
         self._assembly = Assembly(
             directory=directory,
             store=store,
@@ -70,6 +75,7 @@ class Agent:
             output=output,
             view=view,
             commands=commands,
+            plugins=self.plugins,
             library=self.library,
             runtimes=runtimes,
             models=models,
@@ -87,6 +93,7 @@ class Agent:
             models=models,
             listing=self._listing,
             library=self.library,
+            plugins=self.plugins,
             probe_webhook=probe_webhook,
             log=log,
         )

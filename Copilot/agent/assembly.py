@@ -19,6 +19,7 @@ from ..runtime.pool import Runtimes
 from ..store import connections
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
+from ..tools.plugins import PluginTools
 from ..tools.toolbox import Toolbox
 from . import blueprints, judge, summary
 from .approvals import Approvals
@@ -47,6 +48,7 @@ from .subscription import Subscription
 from .sweeper import Sweeper
 from .task import Task
 from .thread import Thread
+from .web import Web
 from .workbench import Workbench
 
 
@@ -58,6 +60,7 @@ class Assembly:
     output: Output
     view: View
     commands: Commands
+    plugins: PluginTools
     library: Library
     runtimes: Runtimes
     models: Models
@@ -146,7 +149,7 @@ class Assembly:
         self, thread: ThreadId, say: Callable[[Route, str], None]
     ) -> tuple[Memory, Sessions]:
         memory = Memory(thread, self.store.threads, self._recall)
-        draw = partial(blueprints.draw, commands=self.commands, log=self.log)
+        draw = partial(blueprints.draw, commands=self.commands, plugins=self.plugins, log=self.log)
         return memory, Sessions(
             memory,
             draw,
@@ -212,6 +215,7 @@ class Assembly:
             self.view,
             self.commands,
             references=references,
+            web=Web(self.runtimes, meter, memory),
             attempts=attempts,
             memory=memory,
             speaker=speaker,
@@ -229,7 +233,7 @@ class Assembly:
             speaker=speaker,
             meter=meter,
             gate=gate,
-            toolbox=Toolbox(context, gate, self.log),
+            toolbox=Toolbox(context, self.plugins, gate, self.log),
             steering=steering,
             listeners=[progress.on_event, *watching],
             log=self.log,

@@ -13,6 +13,7 @@ from ..core.protocols import Commands
 from ..core.request import ConversationId, Request
 from ..settings import mcp_file
 from ..tools import toolbox
+from ..tools.plugins import PluginTools
 from ..workspace import paths
 from . import prompt
 from .attempts import Setup
@@ -24,6 +25,7 @@ async def draw(
     notes: Sequence[tuple[ConversationId, Note]],
     *,
     commands: Commands,
+    plugins: PluginTools,
     log: Log,
 ) -> Blueprint:
     settings, traits = request.settings, setup.traits
@@ -34,7 +36,7 @@ async def draw(
     return Blueprint(
         access=setup.access,
         instructions=prompt.instructions(request, workspace, notes),
-        tools=toolbox.specs(request, catalog) if uses_tools else (),
+        tools=toolbox.specs(request, catalog) + await plugins.specs(request) if uses_tools else (),
         vision=traits.vision is not False,
         window=traits.window,
         workspace=workspace,

@@ -18,6 +18,7 @@ from .memory import Memory
 from .references import References
 from .speaker import Speaker
 from .steering import Steering
+from .web import Web
 
 _CONFIRM_SECONDS = 60
 
@@ -30,6 +31,7 @@ class ToolContext:
         commands: Commands,
         *,
         references: References,
+        web: Web,
         attempts: Attempts,
         memory: Memory,
         speaker: Speaker,
@@ -40,6 +42,7 @@ class ToolContext:
         self.view = view
         self.commands = commands
         self.references = references
+        self.web = web
         # The runtime can change its history only between tasks.
         self.afterwards: set[Literal["compact", "clear"]] = set()
         self._attempts = attempts
@@ -54,7 +57,8 @@ class ToolContext:
 
     def has_link(self, url: str) -> bool:
         return (
-            self._steering.has_link(url)
+            url in self._memory.found_links
+            or self._steering.has_link(url)
             or self._memory.has_link(self.request, url)
             or self.references.has_link(url)
         )

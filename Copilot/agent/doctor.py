@@ -20,7 +20,8 @@ from ..providers import catalog
 from ..runtime import github, search
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
-from . import blueprints, survey
+from ..tools.plugins import PluginTools
+from . import blueprints, survey, web
 from .ending import Ending, Outcome
 from .listing import Listing
 from .models import Models
@@ -42,6 +43,7 @@ class Doctor:
         models: Models,
         listing: Listing,
         library: Library,
+        plugins: PluginTools,
         probe_webhook: Callable[[Webhook], None],
         log: Log,
     ) -> None:
@@ -53,6 +55,7 @@ class Doctor:
         self._models = models
         self._listing = listing
         self._library = library
+        self._plugins = plugins
         self._probe_webhook = probe_webhook
         self._log = log
         self._failures = 0
@@ -75,6 +78,9 @@ class Doctor:
         for source in dict.fromkeys(name for each in self._request.knowledge for name in each.docs):
             await self._check(_("docs"), partial(survey.docs, self._library, source))
         await self._check(_("index"), partial(survey.index, self._library, self._request))
+        settings = self._request.settings
+        await self._check(_("web search"), partial(web.check, self._runtimes, settings.web_search))
+        await self._check(_("plugins"), partial(self._plugins.check, settings.plugins))
         await self._check(_("webhook"), self._webhook)
         self._say(verdict(self._failures))
 

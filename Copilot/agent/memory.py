@@ -54,6 +54,8 @@ class Memory:
         # The channel lines that the session holds, by number, and those of them with links.
         self._seen: set[int] = set()
         self._linking: list[str] = []
+        # Those that a web search has shown it.
+        self.found_links: set[str] = set()
         # The passages that it holds, which a later answer may cite too.
         self.passages: dict[Reference, None] = {}
         self._telling: _Telling | None = None
@@ -176,6 +178,7 @@ class Memory:
         old = self.record
         self._seen.clear()
         self.passages.clear()
+        self.found_links.clear()
         self.record = Record()
         if summary:
             # The session's own exchanges are in the summary.
@@ -191,4 +194,5 @@ class Memory:
         self.notes.clear()
         self._seen.clear()
         self._linking.clear()
+        self.found_links.clear()
         self.passages.clear()

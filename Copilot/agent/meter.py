@@ -49,14 +49,24 @@ class Meter:
 
     async def admit(self, access: Access) -> None:
         """Comes before the first call to a model."""
-        request = self._request
         self._offer, self._credits = None, math.inf
         if not access.provider:
             self._offer = self._subscription.offer(access)
-            limit = request.settings.limits.credits
-            if limit != 0 and not request.asker.approver:
-                self._credits = limit or await self._subscription.allowance(access)
+            self._credits = await self._allowance(access)
         self.check()
+
+    async def spend(self, access: Access, credits: float) -> None:
+        """Admits and charges work of GitHub's other than this task's own model calls."""
+        allowance = await self._allowance(access)
+        if self._usage.credits(budget.GUESTS) >= allowance:
+            raise OverBudget(budget.out_of_credits())
+        self._charge(events.Spent(0, 0, 0, credits))
+
+    async def _allowance(self, access: Access) -> float:
+        limit = self._request.settings.limits.credits
+        if limit == 0 or self._request.asker.approver:
+            return math.inf
+        return limit or await self._subscription.allowance(access)
 
     def check(self, *, promised: int = 0) -> None:
         """Raises OverBudget unless another call may be made. Those under way count as spent."""

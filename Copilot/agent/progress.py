@@ -69,4 +69,6 @@ def _describe(tool: str, arguments: Any) -> str:
             return _("consulting a subagent")
         case "read_url":
             return _("reading a link")
+        case "web_search":
+            return _("searching the web")
     return _("using %s") % tool

@@ -6,6 +6,7 @@ from typing import Any
 from ..core.i18n import _
 from ..intake.approvers import Approvers
 from ..intake.botcommands import is_never_allowed
+from ..settings import websearch
 from ..settings.values import level_of, node, value
 
 
@@ -19,6 +20,7 @@ def of_settings(irc: Any, approvers: Approvers, channel: str | None = None) -> d
     problems = {
         "approvers": approvers.problem("" if channel is None else irc.network, channel or ""),
         "tools.commands": _of_commands(irc, commands),
+        "web.search": _of_search(irc.network, channel or ""),
         **{name: _lock(name, irc.network, channel or "") for name in ("workspace", "mcpServers")},
     }
     return {name: problem for name, problem in problems.items() if problem}
@@ -33,6 +35,14 @@ def _of_commands(irc: Any, listed: Iterable[str]) -> str:
         (never, _("I never run these, so take them out of plugins.Copilot.tools.commands: %s")),
     )
     return ". ".join(text % ", ".join(sorted(names)) for names, text in findings if names)
+
+
+def _of_search(network: str, channel: str) -> str:
+    unused = _(
+        "plugins.Copilot.web.search is github only by inheritance, and the provider here is "
+        'another, so I do not search. Set it here too, or to "".'
+    )
+    return unused if websearch.is_meant_for_others(network, channel) else ""
 
 
 def _lock(name: str, network: str, channel: str) -> str:

@@ -107,6 +107,15 @@ class Access:
 
 
 @dataclass(frozen=True)
+class WebSearch:
+    """Through a SearXNG `instance`, or GitHub; or the `problem` with GitHub's credentials."""
+
+    instance: str = ""
+    github: Access | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True)
 class Limits:
     per_minute: int
     person_tokens: int
@@ -161,6 +170,8 @@ class Settings:
     alerting: Alerting
     # The start of a page's link, or empty if there are no pages.
     page_url: str
+    plugins: tuple[str, ...] = ()
+    web_search: WebSearch | None = None
 
     @property
     def only_from(self) -> frozenset[int] | None:

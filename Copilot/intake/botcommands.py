@@ -208,7 +208,7 @@ class BotCommands:
                 "A timer, trigger or alias may not run commands with a bot user's authority."
             )
         arguments = words[len(command) :]
-        self._check_arguments(irc, request, arguments)
+        self.check_arguments(irc, request, arguments)
         # With its plugin's name in front, it cannot resolve to another plugin's command.
         name = plugin.canonicalName()
         tokens = [*([] if command[0] == name else [name]), *command, *arguments]
@@ -218,15 +218,15 @@ class BotCommands:
 
     @on_main
     def _check_output(self, request: Request, output: Replies) -> None:
-        self._check_names(irc_of(request), " ".join(output.replies))
+        self.check_names(irc_of(request), " ".join(output.replies))
 
-    def _check_arguments(self, irc: Any, request: Request, arguments: list[str]) -> None:
-        self._check_names(irc, " ".join(arguments))
+    def check_arguments(self, irc: Any, request: Request, arguments: list[str]) -> None:
+        self.check_names(irc, " ".join(arguments))
         for word in arguments:
             if word in irc.state.channels and fold(irc, word) != request.conversation.channel:
                 raise Trouble("A command may not reach into another channel.")
 
-    def _check_names(self, irc: Any, text: str) -> None:
+    def check_names(self, irc: Any, text: str) -> None:
         if not self._optouts:
             return
         nicks = self._optouts.nicks(irc.network)

@@ -74,7 +74,15 @@ class Session:
         )
         chosen |= {
             "tools": [
-                Tool(spec.name, spec.description, self._call, spec.parameters, defer="never")
+                # Another plugin's name for a tool must not make the runtime refuse the session.
+                Tool(
+                    spec.name,
+                    spec.description,
+                    self._call,
+                    spec.parameters,
+                    defer="never",
+                    overrides_built_in_tool=True,
+                )
                 for spec in blueprint.tools
             ],
             "hooks": {

@@ -59,6 +59,14 @@ class Masks(Names):
         super().setValue(names)
 
 
+class PluginNames(Names):
+    def setValue(self, names: list[str]) -> None:
+        for name in names:
+            if not name.isidentifier():
+                raise registry.InvalidRegistryValue(_("%s is not the name of a plugin.") % name)
+        super().setValue(list({name.lower(): name for name in names}.values()))
+
+
 class ReadPaths(Names):
     def setValue(self, names: list[str]) -> None:
         for name in names if _is_new(self, "") else ():

@@ -16,7 +16,7 @@ from ..core.settings import (
     Settings,
     Webhook,
 )
-from . import values
+from . import values, websearch
 from .values import reveal, value
 
 
@@ -93,6 +93,8 @@ def settings(
         supervisor_model=get("supervisor.model"),
         alerting=alerting(network, channel, log),
         page_url=page_url(),
+        plugins=tuple(get("tools.plugins")),
+        web_search=websearch.chosen(network, channel, log),
     )
 
 

@@ -11,7 +11,7 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.knowledge import Source
 from ..policy import teaching
-from .tool import HARMLESS, Context, Intent, Tool
+from .tool import HARMLESS, Context, Intent, Tool, require_yes
 
 
 class Search(BaseModel):
@@ -45,7 +45,7 @@ async def remember(context: Context, arguments: Remember) -> Intent:
     async def run() -> Result:
         dictated = teaching.dictated(request.words, text) if request.words == request.text else ""
         if not dictated:
-            await _confirm(context, _("keep this note?"), text)
+            await require_yes(context, _("keep this note?"), text)
         note = context.references.remember(teaching.note_text(dictated or text), own=bool(dictated))
         context.tell(request.route, [_("Note %d: %s") % (note.number, note.text)])
         return Result("Stored, and shown to the asker. Do not repeat it.")
@@ -60,7 +60,7 @@ async def forget(context: Context, arguments: Forget) -> Intent:
 
     async def run() -> Result:
         if not teaching.drops(request.words, note.number):
-            await _confirm(context, _("drop note %d?") % note.number, note.text)
+            await require_yes(context, _("drop note %d?") % note.number, note.text)
         context.references.forget(note.number)
         context.tell(request.route, [_("Note %d is dropped: %s") % (note.number, note.text)])
         return Result("Dropped, and shown to the asker. Do not repeat it.")
@@ -72,14 +72,6 @@ def _require_steward(context: Context) -> None:
     request = context.request
     if not (request.asker.typed and request.asker.keeps(request.conversation)):
         raise Trouble("Only an op may change a channel's notes, by asking in person.")
-
-
-async def _confirm(context: Context, question: str, text: str) -> None:
-    """A page or a line in the background can put the idea into the model's head."""
-    answer = await context.confirm(question, text)
-    if not (answer and teaching.is_yes(answer)):
-        said = f"\nThey said:\n> {answer}" if answer else ""
-        raise Trouble(f"Nothing is changed, as the asker did not say yes.{said}")
 
 
 def _source(name: str) -> Source | None:

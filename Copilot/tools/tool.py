@@ -7,10 +7,14 @@ from typing import Any, Literal, NamedTuple, Protocol
 from pydantic import BaseModel
 
 from ..core.action import Action, Kind
+from ..core.audience import Audience
 from ..core.blueprint import Result
+from ..core.errors import Trouble
 from ..core.knowledge import Note, Source
 from ..core.protocols import Commands, Destination, View
 from ..core.request import Line, Request, Route
+from ..core.settings import WebSearch
+from ..policy import teaching
 
 HARMLESS = Action(Kind.FREE)
 
@@ -28,6 +32,14 @@ class References(Protocol):
     def forget(self, number: int) -> None: ...
 
 
+class Web(Protocol):
+    @property
+    def audience(self) -> Audience:
+        """Of all that the model could put into a query."""
+
+    async def search(self, service: WebSearch, query: str) -> str: ...
+
+
 class Context(Protocol):
     request: Request
     view: View
@@ -38,10 +50,13 @@ class Context(Protocol):
     def references(self) -> References: ...
 
     @property
+    def web(self) -> Web: ...
+
+    @property
     def sees_images(self) -> bool: ...
 
     def has_link(self, url: str) -> bool:
-        """Whether a person wrote this URL."""
+        """Whether a person wrote this URL, or a web search found it."""
 
     def send(self, to: Destination, markdown: str) -> None:
         """Posts the model's words."""
@@ -56,11 +71,21 @@ class Context(Protocol):
         """Like `ask`, but in the plugin's own form, with `text` exactly as it is."""
 
 
+async def require_yes(context: Context, question: str, text: str) -> None:
+    """A page or a line in the background can put the idea into the model's head."""
+    answer = await context.confirm(question, text)
+    if not (answer and teaching.is_yes(answer)):
+        said = f"\nThey said:\n> {answer}" if answer else ""
+        raise Trouble(f"Nothing is changed, as the asker did not say yes.{said}")
+
+
 class Intent(NamedTuple):
     """What a call would do, and the way to do it once the gate has agreed."""
 
     action: Action
     run: Callable[[], Awaitable[Result]]
+    # Asks the asker before the gate is asked, and raises Trouble unless they agree.
+    consent: Callable[[], Awaitable[None]] | None = None
 
 
 class NoArguments(BaseModel):

@@ -123,6 +123,7 @@ class Rig:
             output=self.irc,
             view=self.irc,
             commands=None,
+            plugins=None,
             probe_webhook=None,
             clock=self.clock,
             log=self.log,
