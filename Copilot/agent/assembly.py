@@ -20,6 +20,7 @@ from ..runtime.pool import Runtimes
 from ..store import connections
 from ..store.state import Store
 from ..supervision.supervisor import Supervisor
+from ..tools.plugins import PluginTools
 from ..tools.toolbox import Toolbox
 from . import blueprints, judge, summary
 from .approvals import Approvals
@@ -48,6 +49,7 @@ from .subscription import Subscription
 from .sweeper import Sweeper
 from .task import Task
 from .thread import Thread
+from .web import Web
 from .workbench import Workbench
 
 
@@ -59,6 +61,7 @@ class Assembly:
     output: Output
     view: View
     commands: Commands
+    plugins: PluginTools
     library: Library
     runtimes: Runtimes
     models: Models
@@ -148,7 +151,7 @@ class Assembly:
         self, thread: ThreadId, say: Callable[[Route, str], None]
     ) -> tuple[Memory, Sessions]:
         memory = Memory(thread, self.store.threads, self._recall)
-        draw = partial(blueprints.draw, commands=self.commands, log=self.log)
+        draw = partial(blueprints.draw, commands=self.commands, plugins=self.plugins, log=self.log)
         return memory, Sessions(
             memory,
             draw,
@@ -217,6 +220,7 @@ class Assembly:
             self.view,
             self.commands,
             references=references,
+            web=Web(self.runtimes, meter, memory),
             attempts=attempts,
             memory=memory,
             speaker=speaker,
@@ -236,7 +240,7 @@ class Assembly:
             speaker=speaker,
             meter=meter,
             gate=gate,
-            toolbox=Toolbox(context, gate, self.log),
+            toolbox=Toolbox(context, self.plugins, gate, self.log),
             steering=steering,
             listeners=[progress.on_event, *watching],
             log=self.log,

@@ -15,6 +15,7 @@ from ..core.request import ConversationId, Request
 from ..policy.delegating import no_workspace
 from ..settings import mcp_file
 from ..tools import toolbox
+from ..tools.plugins import PluginTools
 from ..workspace import paths
 from ..workspace.copy import HOME, WORK, Recipe
 from . import prompt
@@ -27,6 +28,7 @@ async def draw(
     notes: Sequence[tuple[ConversationId, Note]],
     *,
     commands: Commands,
+    plugins: PluginTools,
     log: Log,
 ) -> Blueprint:
     settings, traits = request.settings, setup.traits
@@ -37,7 +39,7 @@ async def draw(
     blueprint = Blueprint(
         access=setup.access,
         instructions=prompt.instructions(request, workspace, notes),
-        tools=toolbox.specs(request, catalog) if uses_tools else (),
+        tools=toolbox.specs(request, catalog) + await plugins.specs(request) if uses_tools else (),
         vision=traits.vision is not False,
         window=traits.window,
         workspace=workspace,

@@ -21,6 +21,7 @@ from .references import References
 from .sessions import Notes
 from .speaker import Speaker
 from .steering import Steering
+from .web import Web
 
 _CONFIRM_SECONDS = 60
 
@@ -33,6 +34,7 @@ class ToolContext:
         commands: Commands,
         *,
         references: References,
+        web: Web,
         attempts: Attempts,
         memory: Memory,
         speaker: Speaker,
@@ -45,6 +47,7 @@ class ToolContext:
         self.view = view
         self.commands = commands
         self.references = references
+        self.web = web
         # The runtime can change its history only between tasks.
         self.afterwards: set[Literal["compact", "clear"]] = set()
         self._attempts = attempts
@@ -75,7 +78,8 @@ class ToolContext:
 
     def has_link(self, url: str) -> bool:
         return (
-            self._steering.has_link(url)
+            url in self._memory.found_links
+            or self._steering.has_link(url)
             or self._memory.has_link(self.request, url)
             or self.references.has_link(url)
         )

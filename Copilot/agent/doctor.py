@@ -21,7 +21,8 @@ from ..runtime import github
 from ..runtime.connection import Runtime
 from ..runtime.pool import Runtimes
 from ..runtime.trials import search
-from . import blueprints, survey, trials
+from ..tools.plugins import PluginTools
+from . import blueprints, survey, trials, web
 from .ending import Ending, Outcome
 from .jobs import Jobs
 from .listing import Listing
@@ -45,6 +46,7 @@ class Doctor:
         listing: Listing,
         library: Library,
         jobs: Jobs,
+        plugins: PluginTools,
         probe_webhook: Callable[[Webhook], None],
         log: Log,
     ) -> None:
@@ -57,6 +59,7 @@ class Doctor:
         self._listing = listing
         self._library = library
         self._jobs = jobs
+        self._plugins = plugins
         self._probe_webhook = probe_webhook
         self._log = log
         self._failures = 0
@@ -82,6 +85,9 @@ class Doctor:
         for source in dict.fromkeys(name for each in self._request.knowledge for name in each.docs):
             await self._check(_("docs"), partial(survey.docs, self._library, source))
         await self._check(_("index"), partial(survey.index, self._library, self._request))
+        settings = self._request.settings
+        await self._check(_("web search"), partial(web.check, self._runtimes, settings.web_search))
+        await self._check(_("plugins"), partial(self._plugins.check, settings.plugins))
         await self._check(_("webhook"), self._webhook)
         self._say(verdict(self._failures))
 

@@ -40,6 +40,7 @@ def as_job(request: Request, text: str) -> Request:
             system_prompt=settings.jobs.system_prompt,
             mcp_file="",
             commands=frozenset(),
+            plugins=(),
         ),
         # The plugin has the last word on a job, and the model's is a remark.
         route=replace(request.route, max_lines=1),

@@ -17,7 +17,7 @@ from ..core.settings import (
     Settings,
     Webhook,
 )
-from . import values
+from . import values, websearch
 from .values import reveal, value
 
 
@@ -95,6 +95,8 @@ def settings(
         alerting=alerting(network, channel, log),
         page_url=page_url(),
         jobs=_jobs(network, channel) if workspace else JobSettings(),
+        plugins=tuple(get("tools.plugins")),
+        web_search=websearch.chosen(network, channel, log),
     )
 
 

@@ -6,8 +6,7 @@ from ..core.action import Action, Kind
 from ..core.blueprint import Result
 from ..core.i18n import _
 from ..policy import delegating
-from .knowledge import confirm
-from .tool import Context, Intent, Tool
+from .tool import Context, Intent, Tool, require_yes
 
 
 class Delegate(BaseModel):
@@ -25,7 +24,7 @@ async def delegate(context: Context, arguments: Delegate) -> Intent:
     async def run() -> Result:
         # Otherwise the model may have passed on what a stranger wrote.
         if not (is_own or context.has_heard_only_approvers):
-            await confirm(context, _("start this job?"), text)
+            await require_yes(context, _("start this job?"), text)
         number = await context.delegate(job)
         return Result(
             f"Job {number} has started, as the asker has been told. Leave the work to it."
