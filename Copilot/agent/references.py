@@ -1,12 +1,13 @@
 """A task's use of the library. Whatever it hands the model, the thread is on record as holding."""
 
-import time
+from collections.abc import Collection
 
 from ..core.errors import Trouble
 from ..core.knowledge import Note, Reference, Source
 from ..core.request import Line, Request
-from ..knowledge.citing import Citing
+from ..knowledge.citing import Citing, rests_on, sources
 from ..knowledge.library import Library
+from ..knowledge.notes import note_by
 from ..store.notes import Notes
 from ..text import passages
 from ..web.links import links_in
@@ -39,9 +40,23 @@ class References:
             return "Nothing matches so far, but the docs are still being indexed."
         return passages.shown(found, links=True)
 
-    def links(self, citing: Citing, answer: str) -> list[str]:
-        """Those that an answer ends with."""
-        return citing.links(answer, self._request.text, self.given, self._memory.passages)
+    def citing(self) -> Citing:
+        """For one reply. Only docs have tags, which a session may hold from before a restart."""
+        has_docs = any(each.docs or each.factoids for each in self._request.knowledge)
+        return Citing(has_tags=has_docs or any(each.tag for each in self._memory.passages))
+
+    def conclude(self, citing: Citing, answer: str, tools: Collection[str]) -> str:
+        """Returns the sources that an answer ends with. One that has drawn on nothing, not even
+        on `tools`, shows a gap in the docs."""
+        request, library = self._request, self._library
+        used = citing.used(answer, request.text, self.given, self._memory.passages)
+        # An earlier answer that is repeated may have had no source either.
+        has_source = any(not each.exchange for each in used) or set(tools) - {"search"}
+        if not has_source and (gap := library.gap(request)):
+            notes = (note.text for _where, note in library.notes(request))
+            if not any(rests_on(answer, request.text, each) for each in notes):
+                library.keep(request.conversation, gap)
+        return sources(used, answer)
 
     async def lines(self, channel: str, most: int) -> list[Line]:
         name = channel.lower() or self._request.conversation.channel
@@ -63,10 +78,9 @@ class References:
 
     def remember(self, text: str, *, own: bool) -> Note:
         """Unless the words are the asker's `own`, they may hold anything that the thread does."""
-        request, asker = self._request, self._request.asker
+        request = self._request
         audience = request.audience if own else self._memory.audience
-        note = Note(text, time.time(), asker.nick, asker.keys, asker.approver, audience)
-        note = self._notes.add(request.conversation, note)
+        note = self._notes.add(request.conversation, note_by(request.asker, text, audience))
         self._library.follow()
         return note
 

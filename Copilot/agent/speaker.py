@@ -9,11 +9,10 @@ from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.request import Request, Route
 from ..core.settings import Traits
-from ..knowledge.citing import Citing
-from ..text.plain import one_line
 from ..text.repeats import Repeat
 from ..text.reply import ReplyFilter
 from .draft import Draft
+from .references import References
 
 # Text streams before it is known whether a tool call follows it. After this many replies that
 # turned out to be remarks on the way, the rest are held until they prove to be the answer.
@@ -27,7 +26,7 @@ class Speaker:
         request: Request,
         new_draft: Callable[[Route, frozenset[str]], Draft],
         drop: Callable[[Collection[Route]], None],
-        links: Callable[[Citing, str], list[str]],
+        references: References,
     ) -> None:
         self.last_text = ""
         # The model's latest reply is an answer, rather than a remark before a tool call.
@@ -37,7 +36,8 @@ class Speaker:
         self._request = request
         self._new_draft = new_draft
         self._drop = drop
-        self._links = links
+        self._references = references
+        self._called: set[str] = set()
         self._has_answered = False
         self._sent_by_tool = False
         self._remarks = 0
@@ -64,6 +64,8 @@ class Speaker:
                 self._take(event.message, event.text)
             case events.Calling():
                 self._calling = True
+            case events.ToolStarted():
+                self._called.add(event.tool)
             case events.Spent(agent=""):
                 self._finish_reason = event.finish
             case events.CallFailed(agent="") if not self._is_whole(event.failure):
@@ -116,7 +118,7 @@ class Speaker:
             speakers=(request.bot_nick, "Copilot", "assistant"),
             addressee=request.asker.nick if request.route.nick_prefix else "",
         )
-        self._citing = Citing()
+        self._citing = self._references.citing()
         self._message = self._finish_reason = ""
         self._length = 0
         self._calling = False
@@ -165,7 +167,8 @@ class Speaker:
                 self._draft.finish()
             self._begin_reply()
             raise Failure(Cause.TOOL_AS_TEXT)
-        cited = "" if remark or not text else _cited(self._links(self._citing, text))
+        is_answer = text and not remark
+        cited = self._references.conclude(self._citing, text, self._called) if is_answer else ""
         draft, note = self._draft, "" if remark else _after(text, _why_cut(reason) + cited)
         self._begin_reply()
         if draft:
@@ -194,13 +197,6 @@ def _why_cut(reason: str) -> str:
         "content_filter": _("cut off by the provider's content filter"),
     }.get(reason)
     return f" (…{why})" if why else ""
-
-
-def _cited(links: list[str]) -> str:
-    return "".join(
-        f" {link}" if link.startswith(("http://", "https://")) else f" (`{link.replace('`', '')}`)"
-        for link in map(one_line, links)
-    )
 
 
 def _after(text: str, words: str) -> str:

@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ..core.knowledge import Reference
+from ..text.plain import one_line
+from . import wordlists
 from .index.query import PLAIN
 from .index.terms import terms
 
 _TAGS = re.compile(r" ?[\[(]src: ?[\w ,:]{1,60}[\])]", re.IGNORECASE)
 # A space after the end of a sentence is not held, because the first line may be waiting for it.
 _TAG_BEGUN = re.compile(r"(?:(?<![.!?]) )?(?:[\[(](?:s(?:r(?:c(?::[\w ,:]{0,61})?)?)?)?)?\Z")
+_GRAMMAR = frozenset(terms(wordlists.GRAMMAR))
 _MOST_LINKS = 2
 # Without a tag, an answer has used a passage if it has so many of its terms, as such a share of
 # those that the request did not have.
@@ -19,14 +22,18 @@ _MOST_COMPARED = 2000
 
 
 class Citing:
-    """Takes the tags out of one reply as it streams, and supplies the links in their place."""
+    """Takes the tags out of one reply as it streams, and knows what they stood for."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, has_tags: bool = True) -> None:
+        """Unless the model `has_tags` to cite, what looks like one is its own text."""
+        self._has_tags = has_tags
         self._held = ""
         self._last = ""
         self._tags: list[str] = []
 
     def feed(self, text: str) -> str:
+        if not self._has_tags:
+            return text
         text = _TAGS.sub(self._note, self._held + text)
         begun = _TAG_BEGUN.search(self._last + text, max(len(self._last), len(text) - 80))
         cut = begun.start() - len(self._last) if begun else len(text)
@@ -38,20 +45,37 @@ class Citing:
         held, self._held = self._held, ""
         return held
 
-    def links(
+    def used(
         self, answer: str, request: str, given: Sequence[Reference], earlier: Iterable[Reference]
-    ) -> list[str]:
-        """`given` came with this request. A tag that no passage has gives no link."""
-        by_tag = {each.tag: each for each in (*earlier, *given)}
-        used = [by_tag[tag] for tag in self._tags if tag in by_tag]
-        if given and not used:
-            used = _echoed(answer, request, given)
-        links = list(dict.fromkeys(each.link for each in used if each.link))[:_MOST_LINKS]
-        return [link for link in links if link not in answer]
+    ) -> list[Reference]:
+        """`given` came with this request."""
+        used = self.tagged([*earlier, *given])
+        return used or (_echoed(answer, request, given) if given else [])
+
+    def tagged(self, passages: Iterable[Reference]) -> list[Reference]:
+        """Those that the reply names. A tag that no passage has counts for nothing."""
+        by_tag = {each.tag: each for each in passages}
+        return [by_tag[tag] for tag in self._tags if tag in by_tag]
 
     def _note(self, found: re.Match[str]) -> str:
         self._tags += re.findall(r"\w+", found[0].lower())
         return ""
+
+
+def sources(used: Iterable[Reference], answer: str) -> str:
+    """What an answer that has used these passages ends with, as Markdown."""
+    links = list(dict.fromkeys(each.link for each in used if each.link))[:_MOST_LINKS]
+    return "".join(
+        f" {link}" if link.startswith(("http://", "https://")) else f" (`{link.replace('`', '')}`)"
+        for link in (one_line(each) for each in links if each not in answer)
+    )
+
+
+def rests_on(answer: str, request: str, text: str) -> bool:
+    """Whether a short text is on the request's subject, and has something that the answer adds."""
+    asked, has = set(terms(request)), set(terms(text)) - _GRAMMAR
+    added = set(terms(answer[:_MOST_COMPARED])) - asked
+    return bool(has & (asked - PLAIN) and has & added)
 
 
 def _echoed(answer: str, request: str, given: Sequence[Reference]) -> list[Reference]:

@@ -19,6 +19,7 @@ from .docs.citations import public_link
 from .docs.library import Docs
 from .factoids import Factoids
 from .index import Hit, Index
+from .index.query import Query
 from .keeper import DAY
 from .recall import Recall
 
@@ -39,12 +40,13 @@ class Finder:
     def search(
         self,
         request: Request,
-        query: str,
+        query: str | Query,
         sources: Collection[Source],
         *,
         most_bytes: int,
         since: float = 0,
         strong: bool = False,
+        sure: bool = False,
         known: Collection[str] = (),
     ) -> list[Reference]:
         """Best first. `known` are texts that the model has already."""
@@ -58,7 +60,13 @@ class Finder:
             return passage.text not in known and self._may_read(request, passage)
 
         hits = self._index.search(
-            query, readers, since=since, most_bytes=most_bytes, admit=admit, strong=strong
+            query,
+            readers,
+            since=since,
+            most_bytes=most_bytes,
+            admit=admit,
+            strong=strong,
+            sure=sure,
         )
         return [found for hit in hits if (found := readers[hit.collection](hit))]
 

@@ -58,7 +58,8 @@ class Keeper:
                 self._index.erase_person(erasure.keys)
             else:
                 self._index.erase_before(erasure.before, [erasure.collection])
-        if erasures and not self._store.database.rewrite():
+        store, keys = self._store, [key for erasure in erasures for key in erasure.keys]
+        if erasures and not (store.gaps.withdraw(keys) and store.database.rewrite()):
             raise Trouble(_("I can't rewrite my database. The owner can check the disk."))
         for erasure in erasures:
             self._store.erasures.done(erasure)

@@ -12,6 +12,7 @@ from ..core.errors import Trouble
 from ..core.knowledge import MOST_BYTES, Note, Reference, Source
 from ..core.log import Log
 from ..core.request import ConversationId, Line, Request
+from ..store.gaps import Gap
 from ..store.state import Store
 from ..text.plain import size
 from .docs.library import Docs
@@ -20,6 +21,7 @@ from .finder import Finder
 from .index import Index, load_model
 from .index.query import parse
 from .keeper import Keeper
+from .questions import is_question
 from .recall import Recall
 
 # Of notes, that every request is given. A search finds the rest.
@@ -68,10 +70,10 @@ class Library:
         """What matches a request so well that it goes along unasked. It never fails."""
         search = partial(self._finder.search, most_bytes=MOST_BYTES, strong=True, known=known)
         try:
-            if parse(request.text).small_talk:
+            if (query := parse(request.text)).small_talk:
                 return []
             async with asyncio.timeout(_OFFER_SECONDS):
-                return await in_thread(search, request, request.text, tuple(Source))
+                return await in_thread(search, request, query, tuple(Source))
         except Trouble as trouble:
             self._report(trouble)
         except TimeoutError:
@@ -79,6 +81,25 @@ class Library:
         except Exception as error:
             self._log.bug(error)
         return []
+
+    async def sure_of(self, request: Request) -> list[Reference]:
+        """The docs and notes that match a question well enough to answer it unasked."""
+        search = partial(self._finder.search, most_bytes=MOST_BYTES, sure=True)
+        return await in_thread(search, request, request.text, (Source.DOCS, Source.NOTES))
+
+    def gap(self, request: Request) -> Gap | None:
+        """The request as the owner would see it, if the docs turn out to have no answer."""
+        known = request.knowledge[0] if request.knowledge else None
+        is_kept = known and known.has_history and (known.docs or known.factoids)
+        if not is_kept or not is_question(request.text) or self.is_reading(request):
+            return None
+        query = parse(request.text)
+        if query.small_talk or query.recalls or not query.subjects:
+            return None
+        return Gap(request.at, request.text, query.subjects, request.keys)
+
+    def keep(self, conversation: ConversationId, gap: Gap) -> None:
+        self._store.gaps.add(conversation, gap)
 
     async def search(
         self, request: Request, query: str, source: Source | None = None, since: float = 0

@@ -1,6 +1,6 @@
 import pytest
 from limnoria_copilot.core.knowledge import Reference, Source
-from limnoria_copilot.knowledge.citing import Citing
+from limnoria_copilot.knowledge.citing import Citing, rests_on, sources
 
 PORT = Reference(
     Source.DOCS,
@@ -16,7 +16,8 @@ def stream(text, step):
     citing = Citing()
     pieces = [citing.feed(text[at : at + step]) for at in range(0, len(text), step)]
     answer = "".join(pieces) + citing.close()
-    return answer.strip(), citing.links(answer, "which port?", [PORT, LOGS, NOTE], [])
+    used = citing.used(answer, "which port?", [PORT, LOGS, NOTE], [])
+    return answer.strip(), [each.strip("(`)") for each in sources(used, answer).split()]
 
 
 @pytest.mark.parametrize("step", [1, 2, 7, 1000])
@@ -47,4 +48,22 @@ def test_the_space_that_ends_a_sentence_is_not_held():
 def test_a_passage_from_an_earlier_turn_can_be_cited():
     citing = Citing()
     answer = citing.feed(f"As I said. [src:{LOGS.tag}]")
-    assert citing.links(answer, "again?", [], [LOGS]) == [LOGS.link]
+    assert citing.used(answer, "again?", [], [LOGS]) == [LOGS]
+
+
+def test_with_nothing_to_cite_nothing_is_held_or_removed():
+    citing = Citing(has_tags=False)
+    pieces = ["copy (", "src: a, dst: b) [s"]
+    assert list(map(citing.feed, pieces)) == pieces
+
+
+@pytest.mark.parametrize(
+    ("answer", "request_", "rests"),
+    [
+        ("On Friday.", "when is the meeting?", True),
+        ("I know of no meeting.", "when is the meeting?", False),
+        ("On Friday.", "when is the release?", False),
+    ],
+)
+def test_a_short_answer_can_rest_on_a_note(answer, request_, rests):
+    assert rests_on(answer, request_, NOTE.text) is rests

@@ -12,7 +12,7 @@ from . import strength, writing
 from .file import IndexFile
 from .hits import Hit, fit
 from .model import Embed
-from .query import parse
+from .query import Query, parse
 from .ranking import LARGE, Ranking
 from .reading import shelves
 from .records import KEYS, read_passage, spell
@@ -123,21 +123,24 @@ class Index:
 
     def search(
         self,
-        query: str,
+        query: str | Query,
         collections: Iterable[str],
         *,
         since: float = 0,
         most_bytes: int = 3000,
         admit: Callable[[Passage], bool] = lambda passage: True,
         strong: bool = False,
+        sure: bool = False,
     ) -> list[Hit]:
         """Best first. The sizes of the hits add up to at most `most_bytes`.
 
         Passages from before `since` are left out, but not those without a time. With `strong`,
-        it returns only what is worth offering unasked, which for small talk is nothing.
+        it returns only what is worth offering unasked, which for small talk is nothing. With
+        `sure`, it returns only what is worth answering from unasked.
         """
-        parsed = parse(query)
-        if not parsed.weights or (strong and parsed.small_talk):
+        parsed = query if isinstance(query, Query) else parse(query)
+        choose = strength.sure if sure else strength.strong if strong else None
+        if not parsed.weights or (choose and parsed.small_talk):
             return []
         with self._file.reading() as db:
             searched = shelves(db, collections, since, admit)
@@ -150,7 +153,7 @@ class Index:
             for shelf in searched:
                 ranking = Ranking(shelf, parsed, share)
                 found = ranking.matches(nearest.get(shelf.number, {}))
-                matches.append(strength.strong(found, ranking, parsed) if strong else found)
+                matches.append(choose(found, ranking, parsed) if choose else found)
         return fit(matches, parsed.weights, most_bytes)
 
     @contextlib.contextmanager

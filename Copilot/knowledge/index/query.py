@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import regex
 
-from . import wordlists
+from .. import wordlists
 from .terms import forms, is_unspaced, normal, stem, terms, words
 
 # Of a long paste, the question is at the start or at the end.

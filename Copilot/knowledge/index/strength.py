@@ -1,4 +1,4 @@
-"""Decides which matches are good enough to go along with a request unasked. Pure."""
+"""Decides which matches may go along with a request, or answer one, unasked. Pure."""
 
 import math
 from collections.abc import Sequence
@@ -25,6 +25,9 @@ _KNOWN = (0.3, 0.8)
 _ALIKE, _RELATED, _UNRELATED = (0.28, 0.42), (0.22, 0.35), (0.2, 0.28)
 # What comes with a convincing match has this share of the best score.
 _COMPANION = 0.02
+# To be sure of a passage: the share of the subjects that it has, or if it is named after one; and
+# how far beyond chance their meeting is.
+_SURE, _SURE_IF_NAMED, _SURE_BEYOND_CHANCE = 0.7, 0.5, 0.7
 
 
 def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Match]:
@@ -46,6 +49,20 @@ def strong(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Mat
     # The query is about this collection, and the best match is often not the answer.
     least = _COMPANION * max(match.score for match in matches)
     return [match for match in matches if match.score >= least]
+
+
+def sure(matches: Sequence[Match], ranking: Ranking, query: Query) -> list[Match]:
+    """The strong ones, if the best is so plainly on the subject that it is worth speaking up."""
+    if not (matches := strong(matches, ranking, query)):
+        return []
+    best = max(matches, key=lambda match: match.score)
+    # Not its `cover_of_subjects`, to which extras add: "helpme" for "help me with anything".
+    shared = query.subjects.intersection(best.stored.terms.split(), ranking.weights)
+    weight = sum(ranking.weights[term] for term in shared)
+    is_about = len(shared) >= (1 if best.named else 2)
+    covers = weight >= (_SURE_IF_NAMED if best.named else _SURE) * ranking.total_of_subjects
+    unlikely = weight >= _SURE_BEYOND_CHANCE * math.log(ranking.shelf.count)
+    return matches if is_about and covers and unlikely else []
 
 
 def _convinces(match: Match, ranking: Ranking, query: Query, best_likeness: float) -> bool:

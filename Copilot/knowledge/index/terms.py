@@ -16,7 +16,7 @@ from Stemmer import Stemmer
 
 from ...core.passage import Passage
 from ...text.plain import unformatted
-from . import wordlists
+from .. import wordlists
 
 # Marks on a stored term: it is what the passage is about; it is in the passage's own heading; it
 # is all of that heading, as a factoid's key or a command's name is.
