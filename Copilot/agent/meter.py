@@ -1,7 +1,7 @@
 """The one place where a model call is admitted against the budgets, and charged to them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..core import events
 from ..core.errors import Trouble
@@ -9,7 +9,7 @@ from ..core.request import Request
 from ..core.settings import Access
 from ..policy import budget
 from ..providers.github import Model
-from ..store.usage import Usage
+from ..store.usage import Amount, Item, Purpose, Usage
 from .subscription import Subscription
 
 _CHARACTERS_PER_TOKEN = 4
@@ -41,15 +41,19 @@ class Meter:
         # On GitHub: the model's prices, and the day's credits if they bind this asker.
         self._offer: Model | None = None
         self._credits = math.inf
+        self._access = request.access
+        self._purpose = Purpose.ANSWER
         self._calls: dict[str, _Call] = {}
         self._agents = {""}
         # Subagents that have been let through, and have yet to make their first call.
         self._promised = 0
         self._call_size = 0
 
-    async def admit(self, access: Access) -> None:
+    async def admit(self, access: Access, purpose: Purpose = Purpose.ANSWER) -> None:
         """Comes before the first call to a model."""
         request = self._request
+        falls_back = purpose is Purpose.ANSWER and _is_fallback(access, request)
+        self._access, self._purpose = access, Purpose.FALLBACK if falls_back else purpose
         self._offer, self._credits = None, math.inf
         if not access.provider:
             self._offer = self._subscription.offer(access)
@@ -97,7 +101,8 @@ class Meter:
                 self.check()
             case events.Compacted(spent=spent):
                 output = len(event.summary) // _CHARACTERS_PER_TOKEN
-                self._charge(spent if spent.input else events.Spent(event.before, 0, output, 0.0))
+                spent = spent if spent.input else events.Spent(event.before, 0, output, 0.0)
+                self._charge(spent, Purpose.SUMMARY)
 
     def close(self) -> None:
         """A call that was cut short is never reported, but is paid for unless it was refused."""
@@ -128,8 +133,23 @@ class Meter:
             input_ * (self._offer.input_price or 0) + output * (self._offer.output_price or 0)
         ) / 1e6
 
-    def _charge(self, spent: events.Spent) -> None:
-        request = self._request
+    def _charge(self, spent: events.Spent, purpose: Purpose | None = None) -> None:
+        conversation, asker, access = self._request.conversation, self._request.asker, self._access
         tokens = budget.cost(spent.input, spent.cached, spent.output)
         self._call_size = max(self._call_size, tokens)
-        self._usage.add(budget.accounts(request.conversation, request.asker), tokens, spent.credits)
+        self._usage.add(budget.accounts(conversation, asker), tokens, spent.credits)
+        # GitHub may pick the model. Other servers report a file's name, or anything else.
+        model = access.model if access.provider else spent.model or access.model or access.source
+        account, person = budget.conversation_account(conversation), budget.lasting_key(asker)
+        self._usage.itemise(
+            Item(account, person, model, purpose or self._purpose, asker.nick),
+            Amount(tokens, spent.input, spent.cached, spent.output, spent.credits),
+        )
+
+
+def _is_fallback(access: Access, request: Request) -> bool:
+    """`access` may have had its model picked since."""
+    fallback = request.fallback
+    if fallback is None or access == request.access:
+        return False
+    return access == replace(fallback, model=fallback.model or access.model)

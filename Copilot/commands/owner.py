@@ -1,9 +1,11 @@
 """Commands for the bot's owner, in private."""
 
 import time
+from collections import defaultdict
 from dataclasses import replace
 
 from supybot import conf
+from supybot.commands import any as any_
 from supybot.commands import optional
 
 from ..agent.runner import Runner
@@ -12,19 +14,26 @@ from ..core.errors import Trouble
 from ..core.findings import finding, verdict
 from ..core.i18n import _
 from ..core.log import Log
+from ..core.request import ConversationId
 from ..intake.backlog import is_on
 from ..intake.caller import Caller
+from ..intake.volunteering import reads_along
+from ..irc.names import fold
 from ..irc.routes import throttle
+from ..knowledge.alike import grouped
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..settings import access
 from ..settings.values import reveal, value
+from ..store.audit import Entry, Filter
+from ..store.gaps import Gap
 from ..store.state import Store
 from ..text.plain import visible
 from .base import Group, command, require_owner
 from .problems import of_settings
 
-_AUDITED = 100
+_LISTED = 100
+_MOST_AUDITED = 1000
 
 
 class Owner(Group):
@@ -64,28 +73,47 @@ class Owner(Group):
         else:
             self._outbox.say(route, verdict(len(problems)))
 
-    @command()
-    def audit(self, caller: Caller) -> str | None:
-        """takes no arguments
+    @command(any_("something"))
+    def audit(self, caller: Caller, words: list[str]) -> str | None:
+        """[<channel>] [by <nick>] [denied] [failed] [<count>] [<word>]
 
-        Lists the agent's recent actions, newest first, with who asked and who decided.
+        Lists the agent's recent actions, newest first, with who asked, who decided and a command's
+        exit code. The filters may come in any order: <nick> asked or decided, 'failed' commands
+        exited with an error, and the action holds <word>.
         """
         require_owner(caller)
-        rows = [
-            _("%s %s: %s asked, %s %s: %s")
-            % (
-                time.strftime("%m-%d %H:%M", time.gmtime(entry.at)),
-                entry.conversation,
-                entry.asker,
-                entry.decider,
-                _("allowed") if entry.allowed else _("denied"),
-                visible(entry.action),
-            )
-            for entry in self._store.audit.latest(_AUDITED)
+        count, wanted = _filters(caller, words)
+        if entries := self._store.audit.latest(count, wanted):
+            self._pager.show(caller.route, "\n".join(map(_audited, entries)))
+            return None
+        if wanted.words:
+            return _("No action fits that. To look for a person, say copilot audit by <nick>")
+        return _("No action fits that.") if words else _("The agent has taken no actions.")
+
+    @command(optional("validChannel"))
+    def unanswered(self, caller: Caller, channel: str | None) -> str | None:
+        """[<channel>]
+
+        Lists the questions for which the agent found no answer in the docs, the most often asked
+        first. They are kept only where plugins.Copilot.history.days is set, and for as long.
+        """
+        require_owner(caller)
+        where = ConversationId(caller.network, fold(caller.irc, channel)) if channel else None
+        recorded = self._store.recordings.days
+        if not (where in recorded if where else recorded):
+            raise Trouble(_("I keep questions only where plugins.Copilot.history.days is set."))
+        by_channel = defaultdict(list)
+        for conversation, gap in self._store.gaps.latest(where):
+            by_channel[conversation].append(gap)
+        groups = [
+            (conversation, group)
+            for conversation, gaps in by_channel.items()
+            for group in grouped(gaps, lambda gap: gap.subjects)
         ]
-        if not rows:
-            return _("The agent has taken no actions.")
-        self._pager.show(caller.route, "\n".join(rows))
+        if not groups:
+            return _("I have no question that the docs had no answer for.")
+        groups.sort(key=lambda each: (len(each[1]), each[1][0].at), reverse=True)
+        self._pager.tell(caller.route, (_asked(*each) for each in groups[:_LISTED]))
         return None
 
     def _problems(self, caller: Caller, channel: str) -> dict[str, str]:
@@ -110,6 +138,12 @@ class Owner(Group):
             irc, self._intake.identities.approvers, channel
         ).items():
             problems[setting.removeprefix("tools.")] = problem
+        where = caller.network, channel
+        if channel and value("volunteer", *where) and not reads_along(*where):
+            problems["volunteer"] = _(
+                "I collect no lines there, so I see no questions. Set plugins.Copilot.backlogLines "
+                "and plugins.Copilot.bufferSize above 0."
+            )
         if value("pages") and not conf.supybot.servers.http.publicUrl():
             problems[_("pages")] = _(
                 "Set supybot.servers.http.publicUrl, so that I can link to them."
@@ -122,3 +156,47 @@ class Owner(Group):
         except Trouble as trouble:
             problems[_("webhook")] = str(trouble)
         return problems
+
+
+def _filters(caller: Caller, words: list[str]) -> tuple[int, Filter]:
+    """With the number of entries to show."""
+    count, wanted, rest = _LISTED, Filter(), iter(words)
+    for word in rest:
+        keyword = word.lower().lstrip("-")
+        if keyword == "denied":
+            wanted = replace(wanted, denied=True)
+        elif keyword == "failed":
+            wanted = replace(wanted, failed=True)
+        elif keyword == "by":
+            if not (person := next(rest, "")):
+                raise Trouble(_("Say by whom, as in: copilot audit by alice"))
+            wanted = replace(wanted, person=person)
+        elif word.isdecimal():
+            if not 0 < (count := int(word)) <= _MOST_AUDITED:
+                raise Trouble(_("I list from 1 to %d actions.") % _MOST_AUDITED)
+        elif caller.irc.isChannel(word):
+            wanted = replace(wanted, channel=ConversationId(caller.network, fold(caller.irc, word)))
+        else:
+            wanted = replace(wanted, words=(*wanted.words, word))
+    return count, wanted
+
+
+def _audited(entry: Entry) -> str:
+    verdict = _("allowed") if entry.allowed else _("denied")
+    # Before the action, whose text could otherwise pass for it.
+    if entry.exit_code is not None:
+        verdict += _(", exit %d") % entry.exit_code
+    return _("%s %s: %s asked, %s %s: %s") % (
+        *(_when(entry.at), entry.conversation, entry.asker),
+        *(entry.decider, verdict, visible(entry.action)),
+    )
+
+
+def _asked(conversation: ConversationId, alike: list[Gap]) -> str:
+    """The latest stands for them all."""
+    times = _(", asked %d times") % len(alike) if len(alike) > 1 else ""
+    return f"{_when(alike[0].at)} {conversation.key}{times}: {alike[0].text}"
+
+
+def _when(at: float) -> str:
+    return time.strftime("%m-%d %H:%M", time.gmtime(at))

@@ -1,27 +1,38 @@
 """Commands that say how things stand. They never wait for the agent's thread."""
 
 import time
+from dataclasses import replace
+
+from supybot.commands import optional
 
 from ..core.errors import Trouble
 from ..core.i18n import _
+from ..core.request import ConversationId
 from ..core.status import Board, Status
 from ..intake.backlog import is_on
-from ..intake.caller import Caller
+from ..intake.caller import Caller, private_route
+from ..irc.names import fold
+from ..output.pager import Pager
 from ..policy import admission, budget
+from ..policy.audience import excluding
 from ..settings import snapshot
 from ..store.state import Store
 from ..text.plain import one_line, sparkline
-from .base import Group, command
+from . import spending
+from .base import Group, command, require
 from .ops import model_name
 
 _DAYS = 14
 _MOST_SHOWN = 3
+# So that the owner need not say `more` halfway through.
+_DETAIL_LINES = 10
 
 
 class Reports(Group):
     """Reports."""
 
     _board: Board
+    _pager: Pager
     _store: Store
 
     @command()
@@ -52,13 +63,32 @@ class Reports(Group):
                 fields.append(_("I can't save to my database; check the disk"))
         return " | ".join(fields)
 
-    @command()
-    def usage(self, caller: Caller) -> str:
-        """takes no arguments
+    @command(optional("validChannel"))
+    def usage(self, caller: Caller, channel: str | None) -> str | None:
+        """[<channel>]
 
         Shows today's tokens against your budget and the channel's, and the last 14 days. The
-        owner also sees the whole bot's.
+        owner also sees the whole bot's, and in private where they went, in all or in <channel>.
         """
+        person, network = caller.person, caller.network
+        name = fold(caller.irc, channel) if channel else ""
+        if name not in ("", caller.conversation.channel):
+            require(caller, person.owner, _("Only the bot's owner can see another channel's."))
+        if not person.owner or (caller.channel and not name):
+            return self._budgets(caller)
+        account = budget.conversation_account(ConversationId(network, name)) if name else None
+        limit = snapshot.limits(network, name).conversation_tokens
+        today = self._course(_("Today in %s") % name, account, limit) if account else ""
+        lines = spending.detail(self._store.usage, _DAYS, account, network)
+        # Names, also of closed channels, are for the owner's eyes alone.
+        route = private_route(caller.irc, person) if caller.channel else caller.route
+        self._pager.tell(
+            replace(route, max_lines=max(route.max_lines, _DETAIL_LINES)),
+            [today or self._budgets(caller), *lines],
+        )
+        return _("I have sent you that in private.") if caller.channel else None
+
+    def _budgets(self, caller: Caller) -> str:
         usage, person = self._store.usage, caller.person
         limits = snapshot.limits(caller.network, caller.channel)
         own = budget.spent_by(usage.spent, person)
@@ -71,18 +101,22 @@ class Reports(Group):
         ]
         if person.owner:
             accounts.append((_("the whole bot"), budget.TOTAL, limits.total_tokens))
-        for name, account, limit in accounts:
-            days = usage.history(account, _DAYS)
-            credits = _(", %.2f credits") % days[-1][1] if days[-1][1] else ""
-            chart = sparkline(tokens for tokens, _credits in days)
-            fields.append(
-                _("%s: %s%s, %d days %s")
-                % (name, _against(usage.spent(account), limit), credits, _DAYS, chart)
-            )
-        return " | ".join(fields)
+        return " | ".join([*fields, *(self._course(*each) for each in accounts)])
+
+    def _course(self, name: str, account: str, limit: int) -> str:
+        days = self._store.usage.history(account, _DAYS)
+        credits = _(", %.2f credits") % days[-1][1] if days[-1][1] else ""
+        today = _against(self._store.usage.spent(account), limit)
+        chart = sparkline(tokens for tokens, _credits in days)
+        return _("%s: %s%s, %d days %s") % (name, today, credits, _DAYS, chart)
 
     def _state(self, caller: Caller) -> list[str]:
-        running = [each for each in self._board.busy(caller.conversation) if each.running]
+        # What began while the channel was closed takes a moment to end, once that has opened.
+        running = [
+            each
+            for each in self._board.busy(caller.conversation)
+            if each.running and not excluding(each.running.audience, caller.readers)
+        ]
         own = [each for each in running if each.requests[0].belongs_to(caller.person)]
         # Their own, then what waits for a decision, then as many of the rest as a line holds.
         others = sorted(

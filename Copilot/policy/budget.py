@@ -11,6 +11,8 @@ from ..core.settings import Limits
 TOTAL = "total"
 # All but approvers, together.
 GUESTS = "guests"
+# All private conversations, together.
+DIRECT = "direct"
 # A host may be a gateway, or one person who makes up names.
 PEOPLE_PER_HOST = 5
 # A bridge brings a crowd, but names cost nothing there either.
@@ -21,10 +23,17 @@ _BRIDGED_SHARE = 0.9
 
 def conversation_account(conversation: ConversationId) -> str:
     return (
-        f"channel {conversation.network} {conversation.channel}"
-        if conversation.channel
-        else "direct"
+        f"channel {conversation.network} {conversation.channel}" if conversation.channel else DIRECT
     )
+
+
+def channel_of(account: str) -> ConversationId:
+    return ConversationId.of(account.removeprefix("channel "))
+
+
+def lasting_key(person: Person) -> str:
+    """One key under which to add up what they spend, over all of their connections."""
+    return person.key if person.user or " account:" in person.key else person.keys[-1]
 
 
 def person_accounts(person: Person) -> tuple[str, ...]:
