@@ -21,6 +21,7 @@ from ..output.pager import Pager
 from ..store.state import Store
 from .backlog import Backlogs, is_on
 from .recorder import Recorder
+from .volunteering import Volunteering
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Switch:
     store: Store
     board: Board
     quiets: Quiets
+    volunteering: Volunteering
 
     def review(self) -> None:
         self.recorder.review()
@@ -48,6 +50,7 @@ class Switch:
             self.announcer.withdraw(conversation)
             self.store.announcements.remove(conversation)
             self.recorder.review_channel(irc, conversation)
+            self.volunteering.review_channel(irc, conversation)
             self.switch_off(irc, channel)
             return
         if self.backlogs.get(irc, channel) is None:
@@ -60,6 +63,7 @@ class Switch:
             told = partial(self.store.announcements.add, conversation)
             self.announcer.announce(irc, conversation, Notice(_notice(irc.nick), told))
         self.recorder.review_channel(irc, conversation)
+        self.volunteering.review_channel(irc, conversation)
 
     def review_modes(self, irc: Any, channel: str) -> None:
         """What was said in a closed channel is not for those who come once it is open."""
@@ -68,6 +72,7 @@ class Switch:
             return
         self.announcer.retry(conversation)
         self.recorder.announcer.retry(conversation)
+        self.volunteering.announcer.retry(conversation)
         if is_secret(irc, channel):
             self.store.closures.add(conversation)
         elif conversation in self.store.closures and channel not in irc.startedSync:
@@ -83,6 +88,7 @@ class Switch:
         self.backlogs.close(irc, channel)
         self.quiets.forget(irc, channel)
         network, folded = irc.network, fold(irc, channel)
+        self.volunteering.channels.pop(ConversationId(network, folded), None)
 
         def there(conversation: ConversationId) -> bool:
             return (conversation.network, conversation.channel) == (network, folded)
