@@ -112,6 +112,9 @@ _add("docs.url", checked(kinds.check_docs_url)("", _(
 _add("history.days", NonNegativeInteger(0, _(
     """Days for which the channel's lines are stored and searched. The channel is told first. 0
     stores none, and erases those that there are.""")))
+_add("volunteer", kinds.Minutes(0, _(
+    """Minutes after which a question that nobody has answered gets a short answer, if the docs or
+    notes plainly have one. The channel is told first. 0 is never.""")), op=True)
 
 _add("provider", kinds.ProviderName("auto", _(
     """Where the models come from. 'auto' is COPILOT_PROVIDER_CONFIG if that is set, else GitHub.

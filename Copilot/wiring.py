@@ -23,6 +23,7 @@ from .intake.recovery import report_unfinished
 from .intake.switch import Switch
 from .intake.tracker import Tracker
 from .intake.view import IrcView
+from .intake.volunteering import Volunteering
 from .irc.mainthread import MainThread
 from .irc.quiets import Quiets
 from .irc.roster import Roster
@@ -92,6 +93,13 @@ class Wiring:
         recorder = Recorder(
             store.recordings, self.backlogs, Announcer(self.outbox, self.mutes), self.runner
         )
+        volunteering = Volunteering(
+            self.intake,
+            self.main,
+            self.pager,
+            Announcer(self.outbox, self.mutes),
+            lambda *question: self.runner.post(lambda agent: agent.volunteer.consider(*question)),
+        )
         self.switch = Switch(
             self.backlogs,
             self.pager,
@@ -103,8 +111,11 @@ class Wiring:
             store,
             self.board,
             self.quiets,
+            volunteering,
         )
-        self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent, recorder)
+        self.listener = Listener(
+            self.intake, self.outbox, self.pager, wire, consent, recorder, volunteering
+        )
         plugin.copilot._connect(
             main=self.main,
             intake=self.intake,

@@ -89,6 +89,13 @@ def replay(folder, *, every_line=False):
                 yield line
 
 
+def whole(folder):
+    """Each log's lines, and for those that are annotated the first line of their discussion."""
+    for path in sorted(folder.glob("*.annotation.txt")):
+        roots = {line: root for line, root in _roots(path).items() if line >= _FIRST_ANNOTATED}
+        yield list(_said(path)), roots
+
+
 def _said(annotation):
     path, minutes = annotation.with_name(annotation.name.replace(".annotation.", ".ascii.")), 0
     for number, line in enumerate(path.read_text().split("\n")):

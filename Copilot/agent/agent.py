@@ -80,6 +80,7 @@ class Agent:
             background=background,
             log=log,
         )
+        self.volunteer = self._assembly.volunteer
         self._doctor = partial(
             Doctor,
             rehearse=self._assembly.rehearse,

@@ -47,6 +47,8 @@ from .subscription import Subscription
 from .sweeper import Sweeper
 from .task import Task
 from .thread import Thread
+from .trail import Trail
+from .volunteer import Volunteer
 from .workbench import Workbench
 
 
@@ -76,6 +78,9 @@ class Assembly:
         self._reporter = Reporter(self.output, store.tasks, store.plans)
         self._recall = self.library.recall
         self._inheritance = Inheritance(store.threads, store.exchanges)
+        self.volunteer = Volunteer(
+            self.library, self.runtimes, store.volunteered, self._attempts, self._meter, self.log
+        )
 
     def conversation(
         self,
@@ -185,7 +190,7 @@ class Assembly:
         extend = (lambda *lines, **options: None) if silent else output.extend
         draft = partial(Draft, request=request, progress=progress, pages=store.pages, extend=extend)
         references = References(request, self.library, store.notes, memory)
-        speaker = Speaker(request, draft, output.drop, references.links)
+        speaker = Speaker(request, draft, output.drop, references)
         approvals = Approvals(
             request,
             life,
@@ -196,6 +201,7 @@ class Assembly:
             changed=changed,
         )
         say_once = cache(partial(output.say, request.route))
+        trail = Trail(request, store.audit)
         gate = Gate(
             request,
             life,
@@ -203,7 +209,7 @@ class Assembly:
             meter=meter,
             approvals=approvals,
             workbench=Workbench(life, self._locks, self.directory, say_once),
-            audit=store.audit,
+            trail=trail,
             has_named=steering.has_named,
             say_once=say_once,
         )
@@ -231,7 +237,7 @@ class Assembly:
             gate=gate,
             toolbox=Toolbox(context, gate, self.log),
             steering=steering,
-            listeners=[progress.on_event, *watching],
+            listeners=[trail.on_event, progress.on_event, *watching],
             log=self.log,
         )
         return Running(task, steering, approvals, progress, speaker, meter, context.afterwards)

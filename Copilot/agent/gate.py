@@ -14,12 +14,12 @@ from ..core.status import Decision
 from ..policy import permissions
 from ..policy.audience import excluding
 from ..runtime.session import Session
-from ..store.audit import Audit
 from ..workspace.actions import describe_mcp
 from .approvals import Approvals
 from .lifecycle import Lifecycle
 from .memory import Memory
 from .meter import Meter
+from .trail import Trail
 from .workbench import Workbench
 
 # These take the model's words out of IRC, to nobody that the plugin can name.
@@ -38,7 +38,7 @@ class Gate:
         meter: Meter,
         approvals: Approvals,
         workbench: Workbench,
-        audit: Audit,
+        trail: Trail,
         has_named: Callable[[str], bool],
         say_once: Callable[[str], None],
     ) -> None:
@@ -48,20 +48,20 @@ class Gate:
         self._meter = meter
         self._approvals = approvals
         self._workbench = workbench
-        self._audit = audit
+        self._trail = trail
         self._has_named = has_named
         self._say_once = say_once
         conversation = request.conversation
         own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
         self._own = frozenset(own)
 
-    async def decide(self, session: Session, tool: str, arguments: Any) -> Verdict:
+    async def decide(self, session: Session, tool: str, arguments: Any, call: str) -> Verdict:
         try:
-            return Verdict(True, arguments=await self._check(session, tool, arguments))
+            return Verdict(True, arguments=await self._check(session, tool, arguments, call))
         except Trouble as trouble:
             return Verdict(False, str(trouble))
 
-    async def permit(self, action: Action) -> None:
+    async def permit(self, action: Action, call: str = "") -> None:
         """Returns only if the audience, and the settings or an approver, allow `action`."""
         rule = self._rule(action)
         if self._would_leak(action):
@@ -78,7 +78,7 @@ class Gate:
         else:
             decision = Decision(False, "(settings)", "The owner's settings forbid it.")
         if action.record:
-            self._record(action.record, decision)
+            self._trail.record(action.record, decision, call)
         if not decision.allowed or self._life.is_over:
             raise Trouble(f"Denied. {decision.reason}".strip())
         if action.kind is Kind.SUBAGENT:
@@ -92,7 +92,7 @@ class Gate:
     async def close(self) -> None:
         await self._workbench.close()
 
-    async def _check(self, session: Session, tool: str, arguments: Any) -> Any:
+    async def _check(self, session: Session, tool: str, arguments: Any, call: str) -> Any:
         blueprint, request = session.blueprint, self._request
         # The plugin's own come back through `permit`, once they have said what they would do.
         if any(spec.name == tool for spec in blueprint.tools):
@@ -109,11 +109,11 @@ class Gate:
         try:
             action = await self._workbench.describe(session, tool, arguments)
         except Trouble as trouble:
-            self._record(tool, Decision(False, "(gate)", str(trouble)))
+            self._trail.record(tool, Decision(False, "(gate)", str(trouble)))
             raise
         if self._rule(action) != "deny":
             self._workbench.check(session, action)
-        await self.permit(action)
+        await self.permit(action, call)
         self.read(frozenset())
         return await self._workbench.prepare(session, tool, arguments, action)
 
@@ -143,16 +143,6 @@ class Gate:
         if barred and all(circle.bound is Bound.PERSON for circle in barred):
             return "This conversation is private. The asker must first name where it is to go."
         return "Nothing leaves this conversation that way: it holds what not everyone may see."
-
-    def _record(self, what: str, decision: Decision) -> None:
-        request = self._request
-        self._audit.add(
-            request.conversation,
-            request.asker.hostmask,
-            decision.decider,
-            what,
-            allowed=decision.allowed,
-        )
 
     def _mention_full_withheld(self) -> None:
         if self._request.settings.permissions.full_withheld:

@@ -8,6 +8,7 @@ from ..core.blueprint import Blueprint
 from ..core.request import Request
 from ..runtime import oneshot
 from ..runtime.pool import Runtimes
+from ..store.usage import Purpose
 from .meter import Meter
 from .models import Models
 
@@ -29,7 +30,7 @@ async def ask(
     meter = new_meter(request)
     async with asyncio.timeout(_JUDGE_SECONDS):
         access = await models.for_judging(replace(access, effort=""), named)
-        await meter.admit(access)
+        await meter.admit(access, Purpose.JUDGE)
         try:
             return await oneshot.complete(
                 runtimes, Blueprint(access, instructions), question, meter.on_event

@@ -13,6 +13,7 @@ from ..core.request import Request
 from ..providers.remedies import MOST_CARRIED
 from ..runtime import oneshot
 from ..runtime.pool import Runtimes
+from ..store.usage import Purpose
 from ..text.reasoning import without_reasoning
 from . import prompt
 from .attempts import Attempts
@@ -30,7 +31,7 @@ async def sum_up(
 ) -> Exchange:
     """`exchanges` are newest first. Those that do not fit can still be found by a search."""
     setup = await attempts.prepare()
-    await meter.admit(setup.access)
+    await meter.admit(setup.access, Purpose.SUMMARY)
     room = min(setup.traits.window or MOST_CARRIED, MOST_CARRIED)
     blueprint = Blueprint(setup.access, f"Summarise what you are given. {prompt.COMPACTION}")
     try:

@@ -189,12 +189,12 @@ class Task:
         except Exception as error:
             self._fail(error)
 
-    async def decide(self, tool: str, arguments: Any) -> Verdict:
+    async def decide(self, tool: str, arguments: Any, call: str) -> Verdict:
         verdict = _OVER
         if self._session and self._is_listening:
             # This may come before the reply that makes the call.
             self._heard(calls=True)
-            verdict = await self._gate.decide(self._session, tool, arguments)
+            verdict = await self._gate.decide(self._session, tool, arguments, call)
         if self.life.is_over:
             # A denial that overtook the abort would have the model called once more.
             await self.life.ended.wait()

@@ -7,6 +7,7 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.knowledge import Note
 from ..intake.caller import Caller
+from ..knowledge.notes import note_by
 from ..output.pager import Pager
 from ..policy import teaching
 from ..policy.audience import excluding
@@ -32,15 +33,7 @@ class Notes(Group):
         self._intake.admit(caller)
         if refusal := self._intake.withholds(caller, text):
             raise Trouble(refusal)
-        person, audience = caller.person, caller.audience
-        note = Note(
-            teaching.note_text(text),
-            time.time(),
-            person.nick,
-            person.keys,
-            person.approver,
-            audience,
-        )
+        note = note_by(caller.person, teaching.note_text(text), caller.audience)
         note = self._store.notes.add(caller.conversation, note)
         self._runner.stored()
         return _("Note %d: %s") % (note.number, note.text)

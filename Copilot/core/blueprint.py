@@ -56,7 +56,7 @@ class Result:
 class Handler(Protocol):
     def on_event(self, event: Event) -> None: ...
 
-    async def decide(self, tool: str, arguments: Any) -> Verdict:
+    async def decide(self, tool: str, arguments: Any, call: str) -> Verdict:
         """Called before every tool call, of whatever kind and by whichever agent."""
 
     async def call(self, tool: str, arguments: Any) -> Result:

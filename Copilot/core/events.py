@@ -97,6 +97,17 @@ class ToolFinished:
     call: str
     ok: bool
     result: str
+    # Of a command that it ran or looked at. There is no code while that is still running.
+    shell: str = ""
+    exit_code: int | None = None
+
+
+@dataclass(frozen=True)
+class ShellExited:
+    """A command has ended in the background."""
+
+    shell: str
+    exit_code: int | None
 
 
 @dataclass(frozen=True)
@@ -144,6 +155,7 @@ Event = (
     | Compacted
     | ToolStarted
     | ToolFinished
+    | ShellExited
     | CallFailed
     | Failed
     | Idle

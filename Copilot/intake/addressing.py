@@ -49,12 +49,14 @@ class Ears:
 APPROVAL_ID = r"[a-z]\d\d"
 _ANY = r"(?s:.+)"
 _CHANNEL = r"([#&!+]\S+)?"
+_FILTERS = r"(([#&!+]\S+|\d+|-*(denied|failed|by\s+\S+))(\s+|$)){0,6}"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit", "notes"), ""),
-    **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
+    **dict.fromkeys(("help", "models", "status", "logout", "notes"), ""),
+    **dict.fromkeys(("enable", "disable", "doctor", "usage", "unanswered"), _CHANNEL),
     **dict.fromkeys(("ask", "plan", "remember", "search"), _ANY),
     **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
+    "audit": rf'{_FILTERS}(("[^"]*"|\S+)(\s+|$))?{_FILTERS}',
     "forget": r"#?\d+",
     "stop": r"(\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",

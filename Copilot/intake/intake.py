@@ -145,6 +145,12 @@ class Intake:
 
     def request(self, caller: Caller, words: str = "", *, plan: bool = False) -> Request:
         """An admitted request within the limits, or Trouble."""
+        request = self.admitted(caller, words, plan=plan)
+        self._check_rate(caller, request.settings.limits.per_minute)
+        return request
+
+    def admitted(self, caller: Caller, words: str, *, plan: bool = False) -> Request:
+        """It does not count toward the caller's rate."""
         self.admit(caller)
         for command in (["copilot"], ["copilot", "ask"]):
             if callbacks.checkCommandCapability(caller.msg, self.plugin, command):
@@ -155,7 +161,6 @@ class Intake:
         request = self.errand(caller, words, plan=plan)
         if request.access.provider and not request.access.model:
             raise Trouble(admission.no_model())
-        self._check_rate(caller, request.settings.limits.per_minute)
         return request
 
     def lookup(self, caller: Caller, words: str) -> Request:

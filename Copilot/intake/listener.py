@@ -20,6 +20,7 @@ from .identity import SEAT, speaker_of
 from .intake import Intake
 from .reading import RELAYED, Reader
 from .recorder import Recorder
+from .volunteering import Volunteering
 
 PROMPT = "copilot.prompt"
 # A Command or Hint that the plugin sees to itself.
@@ -39,6 +40,7 @@ class Listener:
     wire: Wire
     consent: Consent
     recorder: Recorder
+    volunteering: Volunteering
     # For each network, the server's time when the bot last connected or joined.
     arrived: dict[str, float] = field(default_factory=dict)
 
@@ -145,6 +147,8 @@ class Listener:
         marks, tags = msg.tags, msg.server_tags
         prompt = marks.get(PROMPT)
         backlog = self.intake.backlogs.get(irc, msg.channel) if msg.channel else None
+        if self.volunteering.channels and backlog:
+            self.volunteering.hear(irc, backlog, msg)
         if not self._is_person(irc, msg):
             if msg.nick == irc.nick and "msgid" in tags:
                 self.wire.echoed(irc, tags["msgid"], msg.args[1])
@@ -177,6 +181,8 @@ class Listener:
             collect = self.intake.backlogs.collect
             if said := collect(irc, backlog, msg, text, is_request=prompt is not None):
                 self.recorder.record(irc, backlog, said)
+                if self.volunteering.channels:
+                    self.volunteering.collect(backlog, msg, said)
 
     def _command(self, irc: Any, msg: Any) -> None:
         typed.expire(msg)

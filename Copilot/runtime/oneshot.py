@@ -35,7 +35,7 @@ class Observer:
     def on_event(self, event: events.Event) -> None:
         self._listen(event)
 
-    async def decide(self, tool: str, arguments: Any) -> Verdict:
+    async def decide(self, tool: str, arguments: Any, call: str) -> Verdict:
         return Verdict(False, "There are no tools.")
 
     async def call(self, tool: str, arguments: Any) -> Result:

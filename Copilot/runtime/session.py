@@ -187,7 +187,8 @@ class Session:
         # The runtime runs the tool if this hook fails, so nothing may get out of it.
         try:
             if self.handler:
-                verdict = await self.handler.decide(call["toolName"], call["toolArgs"])
+                id_ = call.get("toolCallId", "")
+                verdict = await self.handler.decide(call["toolName"], call["toolArgs"], id_)
         except Exception as error:
             self.runtime.log.bug(error)
         if not verdict.allowed:

@@ -51,7 +51,12 @@ def translate(event: sdk.SessionEvent, access: Access) -> events.Event | None:
             return events.ToolStarted(start.tool_call_id, start.tool_name, start.arguments, agent)
         case sdk.ToolExecutionCompleteData() as end:
             text = end.result.content if end.result else end.error.message if end.error else ""
-            return events.ToolFinished(end.tool_call_id, end.success, text)
+            facts = end.result and end.result.structured_content
+            shell = str(facts.get("shellId", "")) if isinstance(facts, dict) else ""
+            code = end.shell_execution.exit_code if end.shell_execution else None
+            return events.ToolFinished(end.tool_call_id, end.success, text, shell, code)
+        case sdk.SystemNotificationData(kind=sdk.SystemNotificationShellCompleted() as ended):
+            return events.ShellExited(ended.shell_id, ended.exit_code)
         case sdk.ModelCallFailureData() as failure:
             text = " ".join(
                 filter(None, (failure.error_type, failure.error_code, failure.error_message))

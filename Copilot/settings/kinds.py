@@ -37,6 +37,15 @@ class LineCount(registry.PositiveInteger):
         super().setValue(count)
 
 
+class Minutes(registry.Float):
+    errormsg = _("Value must be a number of minutes from 0 to 60, such as 5 or 0.5, not %r.")
+
+    def setValue(self, minutes: float) -> None:
+        if not 0 <= minutes <= 60:
+            self.error(minutes)
+        super().setValue(minutes)
+
+
 class Names(registry.SpaceSeparatedListOfStrings):
     """A list that may be typed with commas too."""
 

@@ -35,6 +35,7 @@ class Recordings:
         """Its lines are to be erased."""
         with self._database.transaction() as transaction:
             self._erasures.add(Source.HISTORY, conversation)
-            self._database.write("DELETE FROM recordings WHERE place = ?", conversation.key)
+            for table in ("gaps", "recordings"):
+                self._database.write(f"DELETE FROM {table} WHERE place = ?", conversation.key)
         if transaction.saved:
             self.days = {each: days for each, days in self.days.items() if each != conversation}

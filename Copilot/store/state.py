@@ -14,6 +14,7 @@ from .database import Database
 from .eraser import Eraser
 from .erasures import Erasures
 from .exchanges import Exchanges
+from .gaps import Gaps
 from .models import ModelFacts
 from .notes import Notes
 from .optouts import OptOuts
@@ -24,6 +25,7 @@ from .remainders import Remainders
 from .tasks import Tasks
 from .threads import Record, Threads
 from .usage import Usage
+from .volunteering import Volunteered
 
 # How long a private history outlasts its last use, once nobody can return to it.
 _GRACE_SECONDS = 86400
@@ -49,6 +51,9 @@ class Store:
         self.notes = Notes(self.database)
         self.erasures = Erasures(self.database)
         self.recordings = Recordings(self.database, self.erasures)
+        self.gaps = Gaps(self.database, self.recordings, self.optouts)
+        self.volunteering = Announcements(self.database, "volunteering")
+        self.volunteered = Volunteered(self.database)
         self.eraser = Eraser(self.database)
         self.eraser.register(
             self.threads.erase,
@@ -60,6 +65,7 @@ class Store:
             self.remainders.erase,
             self.notes.erase,
             self.erasures.erase,
+            self.gaps.erase,
         )
 
     def is_reachable(self, network: str, scope: str) -> bool:
@@ -82,5 +88,6 @@ class Store:
         self.optouts.prune(lambda key: self.is_reachable(*key.partition(" ")[::2]))
         self.usage.prune()
         self.audit.prune()
+        self.gaps.prune()
         self.pages.prune()
         self.remainders.prune()

@@ -3,6 +3,7 @@
 from . import cost, retrieval, search
 from .discussion import discussion
 from .in_process import load_model
+from .volunteering import volunteering
 
 WORKLOADS = {
     "discussion": discussion,
@@ -11,7 +12,7 @@ WORKLOADS = {
     "bytes-chatty": cost.every_line,
     "retrieval": retrieval.added,
 }
-NAMES = (*WORKLOADS, *search.WORKLOADS)
+NAMES = (*WORKLOADS, "volunteering", *search.WORKLOADS)
 
 
 def run(names, folder, model_folder):
@@ -19,5 +20,7 @@ def run(names, folder, model_folder):
     for name in names:
         if name in WORKLOADS:
             yield from WORKLOADS[name](folder)
+        elif name == "volunteering":
+            yield from volunteering(folder, model)
         else:
             yield from search.WORKLOADS[name](folder.parent, model)

@@ -149,7 +149,7 @@ def test_slips_and_sentences(start_bot, model):
     owner.say("bot", "copilot docter")
     owner.expect("Did you mean copilot doctor")
     owner.say("bot", "copilot usage #chan")
-    owner.expect("usage|today")
+    owner.expect("Today in #chan")
     assert model.requests == []
     ask(owner, model, "seen this error before?")
     owner.say("bot", "nick robot")

@@ -63,7 +63,9 @@ def test_a_failing_test_is_fixed_with_two_approvals(team, project, model):
     assert "software engineering" in last.system
     assert not (project / "hook-ran").exists()
     owner.say("bot", "copilot audit")
-    owner.expect(r"test #chan: alice!\S+ asked, dev allowed: run: /usr/bin/python3", target="owner")
+    owner.expect(
+        r"test #chan: alice!\S+ asked, dev allowed, exit 0: run: /usr/bin/python3", target="owner"
+    )
     owner.expect("dev allowed: edit calc.py")
     owner.expect(r"\(settings\) allowed: read calc.py")
 

@@ -11,6 +11,7 @@ from limnoria_copilot.store.threads import Record
 HERE = ConversationId("test", "#chan")
 # What happened and what must still be done, rather than what was said; and a channel's notes.
 KEPT = {"announced", "audit", "closed", "retired", "recordings", "notes", "note_numbers"}
+KEPT |= {"volunteering", "volunteered"}
 
 
 @pytest.fixture

@@ -103,3 +103,22 @@ CREATE TABLE erasures (
     keys TEXT NOT NULL);
 
 CREATE TABLE closed (place TEXT PRIMARY KEY);
+
+CREATE TABLE volunteering (place TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE volunteered (place TEXT NOT NULL, at REAL NOT NULL, deed TEXT NOT NULL);
+CREATE TABLE gaps (
+    place TEXT, at REAL, text TEXT NOT NULL, subjects TEXT NOT NULL, keys TEXT NOT NULL,
+    PRIMARY KEY (place, at));
+
+-- NULL unless it is a command that was seen to end.
+ALTER TABLE audit ADD COLUMN exit_code INTEGER;
+
+CREATE TABLE spending (
+    day TEXT, account TEXT, person TEXT, model TEXT, purpose TEXT, nick TEXT NOT NULL,
+    tokens INTEGER NOT NULL, input INTEGER NOT NULL, cached INTEGER NOT NULL,
+    output INTEGER NOT NULL, credits REAL NOT NULL,
+    PRIMARY KEY (day, account, person, model, purpose)) WITHOUT ROWID;
+-- Version 1 has only each conversation's totals.
+INSERT INTO spending
+SELECT day, account, '', '', '', '', tokens, 0, 0, 0, credits FROM usage
+WHERE account = 'direct' OR account LIKE 'channel %';
