@@ -105,6 +105,7 @@ class Agent:
         self.handover = Handover(
             store=store, jobs=self.jobs, reports=reports, locks=self._assembly.locks, output=output
         )
+        self.volunteer = self._assembly.volunteer
         self._doctor = partial(
             Doctor,
             rehearse=self._assembly.rehearse,
