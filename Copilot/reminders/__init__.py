@@ -1,0 +1,1 @@
+"""Reminders' times, bounds and words. Pure; intake/ sets and delivers them."""
