@@ -15,7 +15,6 @@ from ..output.pager import Pager
 from ..policy.audience import excluding
 from ..reminders import wording, zones
 from ..store.state import Store
-from ..text.nicks import calmed
 from .base import Group, command, require
 
 
@@ -110,4 +109,4 @@ def _shown(caller: Caller, reminder: Reminder, nicks: frozenset[str]) -> str:
         return _("(in %s)") % (there.scope + there.channel)
     if caller.channel and excluding(reminder.audience, caller.readers):
         return wording.set_aside()
-    return calmed(reminder.text, nicks)
+    return wording.calmed(reminder.text, nicks)

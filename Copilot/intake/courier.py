@@ -29,7 +29,6 @@ from ..policy.audience import excluding
 from ..reminders import wording
 from ..reminders.limits import WAITING_DAYS
 from ..reminders.series import following
-from ..text.nicks import calmed
 from .caller import Caller, private_route
 from .identity import account_of
 from .intake import Intake
@@ -180,7 +179,7 @@ class Courier:
             reminder = replace(reminder, asks=False, series=None)
         if intake.mutes.is_blocked(route):
             return False
-        text = calmed(text, member_nicks(caller.irc, caller.channel))
+        text = wording.calmed(text, member_nicks(caller.irc, caller.channel))
         if reminder.asks:
             self._ask(reminder, caller, route, text)
         else:

@@ -14,7 +14,6 @@ from ..output.outbox import Outbox
 from ..output.wire import Post, Style
 from ..reminders import limits, wording, zones
 from ..store.reminders import Reminders
-from ..text.nicks import calmed
 from .courier import Courier
 from .parties import Parties, is_logged_in, marks_of, party
 
@@ -78,7 +77,7 @@ class Reminding:
         reminder = self.store.add(reminder)
         self.courier.look()
         remarks = [request.route.spell(each) for each in _remarks(reminder, timing, learnt)]
-        line = wording.confirmation(reminder, remarks, calmed(reminder.text, request.nicks))
+        line = wording.confirmation(reminder, remarks, wording.calmed(reminder.text, request.nicks))
         # Not `say`, which would respell and shorten the text.
         self.outbox.post(Post(request.route, line, Style.NOTICE, leads=True))
         return reminder.id, line

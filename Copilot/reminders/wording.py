@@ -4,10 +4,12 @@ import calendar
 
 from ..core.i18n import _
 from ..core.reminder import Period, Reminder
+from ..text.nicks import muffled
 from . import series, zones
 from .limits import WAITING_DAYS
 
 _LATE_SECONDS = 120
+_MOST_HIGHLIGHTS = 4
 
 
 def moment(at: float, zone: str, now: float) -> str:
@@ -51,6 +53,12 @@ def delivery(reminder: Reminder, nick: str, text: str, now: float, *, prefix: st
         notes.append(_("for the last time"))
     head += f" ({'; '.join(notes)})" if notes else ""
     return _("%s asks the model: %s") % (head, text) if reminder.asks else f"{head}: {text}"
+
+
+def calmed(text: str, nicks: frozenset[str]) -> str:
+    """As it is, unless it would highlight a crowd of `nicks`, which are in lower case."""
+    quiet = muffled(text, lambda word: word.lower() in nicks)
+    return quiet if len(quiet) - len(text) > _MOST_HIGHLIGHTS else text
 
 
 def set_aside() -> str:

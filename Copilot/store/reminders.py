@@ -109,7 +109,8 @@ class Reminders:
     def end(self, channel: ConversationId) -> None:
         """Erases a channel's, and those of its ops."""
         places = json.dumps([replace(channel, scope=rank).key for rank in _RANKS])
-        if self._database.read(f"DELETE FROM reminders WHERE place {_ANY_OF} RETURNING 1", places):
+        if self._database.read(f"SELECT 1 FROM reminders WHERE place {_ANY_OF} LIMIT 1", places):
+            self._database.write(f"DELETE FROM reminders WHERE place {_ANY_OF}", places)
             self._database.shred()
 
     def prune(self, due_before: float) -> None:

@@ -304,6 +304,16 @@ def test_clear_opt_out_and_disable_erase_what_they_should(bot, model):
     assert not rows(bot, "reminder_keys")
 
 
+def test_it_comes_once_when_a_reload_overtakes_it(bot, model):
+    alice, owner = bot.person("alice"), bot.person("owner")
+    remind(alice, model, "back", "psst", to="owner")
+    owner.send("PRIVMSG #chan :hello\r\nPRIVMSG #chan :@reload Copilot")
+    owner.expect("succeeded")
+    owner.say("#chan", "hello")
+    wait_for(lambda: not rows(bot, "reminders"))
+    assert len(heard(owner, "from alice")) == 1
+
+
 def test_it_comes_once_while_the_database_cannot_be_written(bot, model):
     alice, bob, owner = map(bot.person, ("alice", "bob", "owner"))
     remind(alice, model, "back", "psst", to="bob")

@@ -5,7 +5,6 @@ from limnoria_copilot.core.errors import Trouble
 from limnoria_copilot.core.reminder import Party, Period, Reminder, Series
 from limnoria_copilot.core.request import ConversationId
 from limnoria_copilot.reminders import limits, wording
-from limnoria_copilot.text.nicks import calmed
 
 DAILY = Series("2027-01-01T09:00:00", "", Period(days=1))
 
@@ -55,5 +54,5 @@ def test_the_last_of_a_series_says_so():
 
 def test_a_text_highlights_no_crowd():
     nicks = frozenset(("ann", "bob", "cat", "dan", "eve"))
-    assert calmed("ask ann and Bob", nicks) == "ask ann and Bob"
-    assert nicks.isdisjoint(calmed("ann bob cat dan eve", nicks).split())
+    assert wording.calmed("ask ann and Bob", nicks) == "ask ann and Bob"
+    assert nicks.isdisjoint(wording.calmed("ann bob cat dan eve", nicks).split())
