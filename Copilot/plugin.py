@@ -18,6 +18,7 @@ from .commands.notes import Notes
 from .commands.ops import Ops
 from .commands.owner import Owner
 from .commands.problems import of_settings
+from .commands.reminders import Reminders
 from .commands.reports import Reports
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
 from .irc.names import fold, userhost
@@ -35,7 +36,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Reports, Owner, Account):
+    class copilot(Everyone, Notes, Reminders, Privacy, Ops, Approvers, Reports, Owner, Account):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:
@@ -118,6 +119,7 @@ class Copilot(callbacks.Plugin):
                 self._wiring.switch.review_channel(irc, channel)
         else:
             self._wiring.tracker.join(irc, msg)
+            self._wiring.courier.join(irc, msg)
 
     def doPart(self, irc: Any, msg: Any) -> None:
         if msg.nick == irc.nick:
@@ -156,6 +158,7 @@ class Copilot(callbacks.Plugin):
         self._wiring.quiets.hear(irc, msg)
         self._wiring.mutes.review(irc, msg.args[0])
         self._wiring.switch.review_modes(irc, msg.args[0])
+        self._wiring.courier.retry()
 
     def do324(self, irc: Any, msg: Any) -> None:
         self._wiring.switch.review_modes(irc, msg.args[1])
@@ -172,6 +175,7 @@ class Copilot(callbacks.Plugin):
         self._wiring.roster.who_end(irc, msg.args[1])
         # This ends a join, and only then do the channel's modes count.
         self._wiring.switch.review_modes(irc, msg.args[1])
+        self._wiring.courier.arrive(irc, msg.args[1])
 
 
 Class = Copilot

@@ -15,11 +15,14 @@ from .core.status import Board
 from .intake.backlog import Backlogs
 from .intake.botcommands import BotCommands
 from .intake.consent import Consent
+from .intake.courier import Courier
 from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
+from .intake.parties import Parties
 from .intake.recorder import Recorder
 from .intake.recovery import report_unfinished
+from .intake.reminding import Reminding
 from .intake.switch import Switch
 from .intake.tracker import Tracker
 from .intake.view import IrcView
@@ -104,7 +107,12 @@ class Wiring:
             self.board,
             self.quiets,
         )
-        self.listener = Listener(self.intake, self.outbox, self.pager, wire, consent, recorder)
+        parties = Parties(self.intake, self.tracker)
+        self.courier = Courier(self.intake, parties, self.outbox, self.main)
+        self._reminding = Reminding(store.reminders, parties, self.courier, self.outbox)
+        self.listener = Listener(
+            self.intake, self.outbox, self.pager, wire, consent, recorder, self.courier
+        )
         plugin.copilot._connect(
             main=self.main,
             intake=self.intake,
@@ -116,12 +124,14 @@ class Wiring:
             store=store,
             outbox=self.outbox,
             pager=self.pager,
+            reminding=self._reminding,
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
         if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
             self.main.call(self.runner.start)
         self.outbox.on_sent = self.listener.sent
+        self.main.each_turn(self.courier.look, self.courier.is_due)
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
         self.main.each_turn(self.quiets.fetch, self.quiets.any_unasked)
         self.main.each_turn(Indicator(self.board, self.outbox, wire).update, self.board.any_busy)
@@ -137,7 +147,7 @@ class Wiring:
             store=self.store,
             board=self.board,
             output=self._output,
-            view=IrcView(self.main, self.intake, self.quiets),
+            view=IrcView(self.main, self.intake, self.quiets, self._reminding),
             commands=BotCommands(self.main, self.store.optouts),
             probe_webhook=self._notifier.probe,
             clock=clock,
@@ -158,6 +168,7 @@ class Wiring:
                 self.pager.restore(irc)
         # After those, as a channel may have opened since they were stored.
         self.switch.review()
+        self.courier.look()
         if values.value("pages"):
             if not self._pages:
                 # Imported late: a bot that serves no pages need not load an HTTP server.

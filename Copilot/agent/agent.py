@@ -165,7 +165,7 @@ class Agent:
                     )
                 )
             if announce:
-                self._output.say(route, _erased(len(self._store.notes.of(conversation))))
+                self._output.say(route, _erased(self._store, conversation))
 
         self.start(self._conversations.open(conversation).erase(erase), route)
 
@@ -237,7 +237,11 @@ class Agent:
         self._background.start(self._runtimes.retire_unused(IDLE_SECONDS))
 
 
-def _erased(notes: int) -> str:
-    if not notes:
+def _erased(store: Store, conversation: ConversationId) -> str:
+    stores = {"notes": store.notes.of, "reminders": store.reminders.of}
+    if not (kept := [name for name, of in stores.items() if of(conversation)]):
         return _("This conversation is erased.")
-    return _("This conversation is erased, except for its notes. To see them: copilot notes")
+    return _("This conversation is erased, except for its %s. To see them: %s") % (
+        _(" and ").join(map(_, kept)),
+        ", ".join(f"copilot {name}" for name in kept),
+    )

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 from ..core.alert import Event
+from ..core.audience import Audience
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.protocols import Commands, Destination, Output, View
@@ -51,6 +52,13 @@ class ToolContext:
     @property
     def sees_images(self) -> bool:
         return self._attempts.setup.traits.vision is not False
+
+    @property
+    def audience(self) -> Audience:
+        return self._memory.audience | self.request.audience
+
+    def confirmed(self, words: str) -> None:
+        self._speaker.confirmed(words)
 
     def has_link(self, url: str) -> bool:
         return (

@@ -111,6 +111,7 @@ class Memory:
         passages = [each for each in passages if each not in spare]
         self._telling = _Telling(background, notes, recalled, passages)
         self._take_in([*exchanges, *passages])
+        self.read(request.holds)
         if request.conversation.channel:
             self.hear(frozenset({request.keys, *(line.keys for line in background)}))
         return prompt.message(

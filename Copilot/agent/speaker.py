@@ -10,6 +10,7 @@ from ..core.i18n import _
 from ..core.request import Request, Route
 from ..core.settings import Traits
 from ..knowledge.citing import Citing
+from ..text.echoes import is_echo
 from ..text.plain import one_line
 from ..text.repeats import Repeat
 from ..text.reply import ReplyFilter
@@ -43,6 +44,7 @@ class Speaker:
         self._remarks = 0
         self._routes = [request.route]
         self._said: list[str] = []
+        self._confirmed = ""
         self._streamed: set[str] = set()
         self.expect(Traits(), ())
 
@@ -93,6 +95,11 @@ class Speaker:
         if to_asker:
             self._said.append(_essence(markdown))
             self._sent_by_tool = self._has_answered = True
+
+    def confirmed(self, words: str) -> None:
+        """The plugin has answered for a tool."""
+        self._confirmed += f" {words}"
+        self._sent_by_tool = self._has_answered = True
 
     def close(self, *, cut: bool) -> None:
         self.last_text = "".join(self._parts) or self.last_text
@@ -183,7 +190,7 @@ class Speaker:
 
     def _was_said(self, text: str) -> bool:
         essence = _essence(text)
-        return any(
+        return is_echo(text, self._confirmed) or any(
             essence == said or (len(essence) > 40 and essence in said) for said in self._said
         )
 

@@ -7,6 +7,7 @@ from ..intake.backlog import Backlogs
 from ..intake.caller import Caller
 from ..intake.identity import account_of, relayed_keys
 from ..intake.reading import RELAYED
+from ..intake.reminding import Reminding
 from ..irc.names import fold
 from ..irc.roster import Roster
 from ..irc.standins import Behind
@@ -23,6 +24,7 @@ class Privacy(Group):
     """For privacy."""
 
     _backlogs: Backlogs
+    _reminding: Reminding
     _roster: Roster
     _runner: Runner
     _store: Store
@@ -32,7 +34,7 @@ class Privacy(Group):
         """takes no arguments
 
         Keeps all that you say on this network from the model, until you use 'copilot optin',
-        and erases your stored lines and requests in its channels.
+        erases your stored lines and requests in its channels, and cancels your reminders.
         """
         person = caller.person
         name, keys = _speaker(caller)
@@ -49,12 +51,15 @@ class Privacy(Group):
             raise Trouble(
                 _("You are opted out until I restart, but I can't save that. Please tell my owner.")
             )
+        also = _("Your reminders are cancelled. ") if self._reminding.withdraw(keys) else ""
         if name:
-            return _(
+            return also + _(
                 "From now on the model sees nothing that %s says through %s. To undo that: "
                 "copilot optin"
             ) % (name, person.nick)
-        return _("From now on the model sees nothing that you say. To undo that: copilot optin")
+        return also + _(
+            "From now on the model sees nothing that you say. To undo that: copilot optin"
+        )
 
     @command()
     def optin(self, caller: Caller) -> str:

@@ -35,9 +35,9 @@ class Everyone(Group):
         Says how to use the agent.
         """
         return _(
-            "Say %s: and a question. Everyone also has copilot more, stop, status, usage and "
-            "optout; ops have copilot enable, disable and clear. For one of them: %shelp Copilot "
-            "<name>"
+            "Say %s: and a question. Everyone also has copilot more, stop, status, usage, "
+            "reminders and optout; ops have copilot enable, disable and clear. For one of them: "
+            "%shelp Copilot <name>"
         ) % (caller.irc.nick, caller.route.prefix)
 
     @command("text")

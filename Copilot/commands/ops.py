@@ -54,7 +54,7 @@ class Ops(Group):
     def disable(self, caller: Caller, channel: str | None) -> str:
         """[<channel>]
 
-        Switches the agent off in <channel>, ends its task and erases the lines collected or stored
+        Switches the agent off in <channel>, ends its task and erases the lines and reminders kept
         there. You must be an op there. <channel> is needed only in private.
         """
         channel = self._own_channel(caller, channel)
@@ -76,7 +76,7 @@ class Ops(Group):
         """takes no arguments
 
         Erases this conversation's history, pages and held tasks, on disk too. In a channel you
-        must be an op, and its notes stay.
+        must be an op, and its notes and reminders stay.
         """
         require_steward(caller)
         if fault := self._store.database.fault:

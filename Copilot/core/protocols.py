@@ -8,6 +8,7 @@ from typing import Protocol
 from .alert import Event
 from .answer import Answer
 from .audience import Audience, Readers
+from .reminder import Wish
 from .request import ConversationId, Line, Missed, Person, Request, Route
 
 
@@ -115,6 +116,11 @@ class View(Protocol):
     async def may_move(self, request: Request, channel: str) -> None: ...
 
     async def move(self, request: Request, channel: str, *, join: bool) -> None: ...
+
+    async def time_zone(self, request: Request) -> str: ...
+
+    async def remind(self, request: Request, wish: Wish) -> tuple[int, str]:
+        """The reminder's id, and the line that has confirmed it."""
 
 
 class Commands(Protocol):

@@ -187,6 +187,8 @@ class Request:
     # Who may see what is said in the conversation, and who may have it read out there.
     audience: Audience = ANYONE
     readers: Readers = field(default_factory=Readers)
+    # Who may see `text`, if it was written earlier, as a reminder's was.
+    holds: Audience = ANYONE
     # The conversation's own, and in private that of the channels which the asker is in.
     knowledge: tuple[Knowledge, ...] = ()
     plan: bool = False

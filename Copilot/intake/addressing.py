@@ -52,6 +52,9 @@ _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
     **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit", "notes"), ""),
+    "reminders": "",
+    "cancel": r"(#?\d+)?",
+    "timezone": r"(\S+(\s+\S+){0,2})?",
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
     **dict.fromkeys(("ask", "plan", "remember", "search"), _ANY),
     **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
@@ -68,6 +71,7 @@ _CONTROL = re.compile(
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
+_CANCEL = re.compile(r"(?:cancel|delete) reminder #?(\d+)[\s.!]*", re.IGNORECASE)
 _DECISION = re.compile(r"(?:(y|yes|yep|yeah)|n|no|nope)(?:,? (?:please|thanks))?[\s.!]*", re.I)
 # No sentence goes on like this, so it is an argument even to a command that takes none.
 _ARGUMENT = re.compile(rf"[#&]\S+|[a-z]?\d+|{'|'.join(SYNTAX)}", re.IGNORECASE)
@@ -177,6 +181,8 @@ def _addressed(
     # The model must never get to say "done" to this.
     if consent := _CONSENT.fullmatch(text):
         return Command(f"copilot opt{consent[1].lower()}")
+    if cancel := _CANCEL.fullmatch(text):
+        return Command(f"copilot cancel {cancel[1]}")
     if (control := _CONTROL.fullmatch(text)) and applies(control[1].split()[0].lower()):
         return Command(f"copilot {control[1].lower()}")
     if (decision := _DECISION.fullmatch(text)) and applies("yes"):

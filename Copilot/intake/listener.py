@@ -16,6 +16,7 @@ from .addressing import Command, Hint, Prompt
 from .asking import Asking
 from .consent import Consent
 from .controls import HINTED, Controls
+from .courier import Courier
 from .identity import SEAT, speaker_of
 from .intake import Intake
 from .reading import RELAYED, Reader
@@ -39,6 +40,7 @@ class Listener:
     wire: Wire
     consent: Consent
     recorder: Recorder
+    courier: Courier
     # For each network, the server's time when the bot last connected or joined.
     arrived: dict[str, float] = field(default_factory=dict)
 
@@ -149,6 +151,9 @@ class Listener:
             if msg.nick == irc.nick and "msgid" in tags:
                 self.wire.echoed(irc, tags["msgid"], msg.args[1])
             return
+        courier = self.courier
+        if courier.any_waiting and courier.is_news(irc, msg) and not self._is_replay(irc, msg):
+            courier.hear(irc, msg)
         if prompt is not None:
             if not self._asking.ask(irc, msg, prompt):
                 return

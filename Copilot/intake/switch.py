@@ -47,6 +47,7 @@ class Switch:
         if not is_on(irc.network, channel):
             self.announcer.withdraw(conversation)
             self.store.announcements.remove(conversation)
+            self.store.reminders.end(conversation)
             self.recorder.review_channel(irc, conversation)
             self.switch_off(irc, channel)
             return

@@ -8,6 +8,7 @@ from supybot import ircdb, ircmsgs, ircutils, world
 from ..core.audience import ANYONE, Audience
 from ..core.errors import Trouble
 from ..core.protocols import Destination, Members
+from ..core.reminder import Wish
 from ..core.request import ConversationId, Line, Missed, Request, Route
 from ..irc import routes
 from ..irc.channels import member_nicks, topic_of
@@ -24,6 +25,7 @@ from .backlog import Backlog
 from .caller import private_route
 from .identity import is_approver
 from .intake import Intake
+from .reminding import Reminding
 
 _MOST_NAMES = 200
 
@@ -42,6 +44,7 @@ class IrcView:
     main: MainThread
     _intake: Intake
     _quiets: Quiets
+    _reminding: Reminding
 
     @on_main
     def read(self, request: Request, channel: str, count: int) -> tuple[tuple[Line, ...], Audience]:
@@ -141,6 +144,14 @@ class IrcView:
     @on_main
     def move(self, request: Request, channel: str, *, join: bool) -> None:
         irc_of(request).queueMsg(ircmsgs.join(channel) if join else ircmsgs.part(channel))
+
+    @on_main
+    def time_zone(self, request: Request) -> str:
+        return self._reminding.zone(request.conversation.network, request.asker)
+
+    @on_main
+    def remind(self, request: Request, wish: Wish) -> tuple[int, str]:
+        return self._reminding.set(irc_of(request), request, wish)
 
     def _backlog(self, irc: Any, request: Request, channel: str) -> Backlog:
         if not (channel or request.conversation.channel):

@@ -21,6 +21,7 @@ from .pages import Pages
 from .plans import Plans
 from .recordings import Recordings
 from .remainders import Remainders
+from .reminders import Reminders
 from .tasks import Tasks
 from .threads import Record, Threads
 from .usage import Usage
@@ -47,6 +48,7 @@ class Store:
         self.plans = Plans(self.database)
         self.remainders = Remainders(self.database)
         self.notes = Notes(self.database)
+        self.reminders = Reminders(self.database)
         self.erasures = Erasures(self.database)
         self.recordings = Recordings(self.database, self.erasures)
         self.eraser = Eraser(self.database)
@@ -59,6 +61,7 @@ class Store:
             self.plans.erase,
             self.remainders.erase,
             self.notes.erase,
+            self.reminders.erase,
             self.erasures.erase,
         )
 

@@ -28,6 +28,6 @@ def _later(context: Context, chore: Literal["compact", "clear"], reply: str) -> 
 
 
 TOOLS = (
-    Tool("compact_context", "Shrink the history to a summary.", NoArguments, compact),
-    Tool("clear_context", "Erase the history, if asked to.", NoArguments, clear),
+    Tool("compact_context", "Summarise the history.", NoArguments, compact),
+    Tool("clear_context", "Erase history, if asked.", NoArguments, clear),
 )

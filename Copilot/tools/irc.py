@@ -26,12 +26,12 @@ class Where(BaseModel):
 
 class Read(Where):
     limit: int = Field(default=30, ge=1)
-    missed: bool = Field(default=False, description="Since the asker left or last spoke")
+    missed: bool = False
 
 
 class Ask(BaseModel):
     question: str = Field(pattern=r"\S")
-    timeout: float = Field(default=60, gt=0, description=f"Seconds, up to {LONGEST_WAIT}")
+    timeout: float = Field(default=60, gt=0)
 
 
 class Move(BaseModel):
@@ -137,21 +137,21 @@ def _has_lines(request: Request) -> bool:
 TOOLS = (
     Tool(
         "irc_send",
-        "Message a channel or nick. Not for your reply.",
+        "Message a channel or nick; not to reply.",
         Send,
         send,
         most=5,
     ),
     Tool(
         "irc_read",
-        "Read a channel's recent lines.",
+        "Recent lines; missed: since the asker left or spoke.",
         Read,
         read,
         _has_lines,
     ),
-    Tool("irc_who", "List a channel's members and topic.", Where, who),
-    Tool("irc_channels", "List the channels.", NoArguments, channels),
-    Tool("irc_ask", "Ask the asker, and wait for the answer.", Ask, ask, most=3),
+    Tool("irc_who", "Members and topic.", Where, who),
+    Tool("irc_channels", "List channels.", NoArguments, channels),
+    Tool("irc_ask", f"Ask the asker; waits up to {LONGEST_WAIT} s.", Ask, ask, most=3),
     Tool(
         "irc_join", "Join a channel.", Move, join, lambda request: bool(request.settings.joinable)
     ),

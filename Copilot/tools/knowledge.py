@@ -16,8 +16,8 @@ from .tool import HARMLESS, Context, Intent, Tool
 
 class Search(BaseModel):
     query: str = Field(pattern=r"\S")
-    source: str = Field(default="", description=", ".join(Source))
-    since: str = Field(default="", description="YYYY-MM-DD")
+    source: str = ""
+    since: str = ""
 
 
 class Remember(BaseModel):
@@ -100,7 +100,7 @@ def _time(text: str) -> float:
 
 
 TOOLS = (
-    Tool("search", "Search the docs, notes and earlier talk.", Search, search),
-    Tool("remember", "Keep a note for good, if asked to.", Remember, remember, most=5),
-    Tool("forget", "Drop a note, if asked to.", Forget, forget, most=5),
+    Tool("search", f"Sources: {', '.join(Source)}. since: YYYY-MM-DD", Search, search),
+    Tool("remember", "Keep a note for good, if asked.", Remember, remember, most=5),
+    Tool("forget", "Drop a note, if asked.", Forget, forget, most=5),
 )

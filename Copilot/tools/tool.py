@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 from pydantic import BaseModel
 
 from ..core.action import Action, Kind
+from ..core.audience import Audience
 from ..core.blueprint import Result
 from ..core.knowledge import Note, Source
 from ..core.protocols import Commands, Destination, View
@@ -39,6 +40,13 @@ class Context(Protocol):
 
     @property
     def sees_images(self) -> bool: ...
+
+    @property
+    def audience(self) -> Audience:
+        """Who may see all that the thread has read."""
+
+    def confirmed(self, words: str) -> None:
+        """The asker has been told this, so a reply that only repeats it is left out."""
 
     def has_link(self, url: str) -> bool:
         """Whether a person wrote this URL."""

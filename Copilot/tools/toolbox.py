@@ -12,10 +12,10 @@ from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.request import Request
-from . import commands, history, irc, knowledge, web
+from . import commands, history, irc, knowledge, reminders, web
 from .tool import Context, Tool
 
-_FAMILIES = (irc, knowledge, history, commands, web)
+_FAMILIES = (irc, knowledge, reminders, history, commands, web)
 TOOLS = {tool.name: tool for family in _FAMILIES for tool in family.TOOLS}
 
 

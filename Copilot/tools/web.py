@@ -12,7 +12,7 @@ from .tool import Context, Intent, Tool
 
 class Link(BaseModel):
     url: str = Field(pattern=r"^\S+$", max_length=2000)
-    start: int = Field(0, ge=0, description="Character to read on from")
+    start: int = Field(0, ge=0)
 
 
 async def read_url(context: Context, arguments: Link) -> Intent:
@@ -39,4 +39,6 @@ async def read_url(context: Context, arguments: Link) -> Intent:
     return Intent(Action(Kind.FREE) if context.has_link(url) else action, run)
 
 
-TOOLS = (Tool("read_url", "Read a web page, paste, PDF or image.", Link, read_url, most=10),)
+TOOLS = (
+    Tool("read_url", "Page, paste, PDF or image, from character start.", Link, read_url, most=10),
+)

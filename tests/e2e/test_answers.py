@@ -32,6 +32,7 @@ def test_the_first_request_is_small_and_later_ones_extend_it(bot, model):
     assert set(first.tool_names) == {
         *("irc_send", "irc_read", "irc_who", "irc_channels", "irc_ask"),
         *("compact_context", "clear_context", "read_url", "search", "remember", "forget"),
+        "remind",
     }
     assert second.body["tools"] == first.body["tools"]
     assert second.body["messages"][:2] == first.body["messages"]

@@ -9,8 +9,10 @@ from limnoria_copilot.store.state import Store
 from limnoria_copilot.store.threads import Record
 
 HERE = ConversationId("test", "#chan")
-# What happened and what must still be done, rather than what was said; and a channel's notes.
+# What happened and what must still be done, rather than what was said; and a channel's notes
+# and reminders.
 KEPT = {"announced", "audit", "closed", "retired", "recordings", "notes", "note_numbers"}
+KEPT |= {"reminders"}
 
 
 @pytest.fixture

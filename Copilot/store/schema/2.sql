@@ -103,3 +103,19 @@ CREATE TABLE erasures (
     keys TEXT NOT NULL);
 
 CREATE TABLE closed (place TEXT PRIMARY KEY);
+
+CREATE TABLE reminders (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, place TEXT NOT NULL, text TEXT NOT NULL,
+    people TEXT NOT NULL, at REAL NOT NULL, due REAL NOT NULL, zone TEXT NOT NULL,
+    series TEXT NOT NULL, is_memo INTEGER NOT NULL, asks INTEGER NOT NULL, links TEXT NOT NULL,
+    audience TEXT NOT NULL, waiting INTEGER NOT NULL);
+CREATE INDEX reminders_by_time ON reminders (waiting, due, place);
+CREATE INDEX reminders_by_place ON reminders (place);
+-- The role is 'by' for a key of whoever set it, and 'to' for one of its recipient.
+CREATE TABLE reminder_keys (
+    role TEXT, key TEXT, id INTEGER, PRIMARY KEY (role, key, id)) WITHOUT ROWID;
+CREATE INDEX reminder_keys_by_id ON reminder_keys (id);
+CREATE TRIGGER reminder_gone AFTER DELETE ON reminders
+BEGIN DELETE FROM reminder_keys WHERE id = old.id; END;
+CREATE TABLE time_zones (
+    key TEXT PRIMARY KEY, zone TEXT NOT NULL, used REAL NOT NULL) WITHOUT ROWID;
