@@ -16,12 +16,15 @@ from .core.status import Board
 from .intake.backlog import Backlogs
 from .intake.botcommands import BotCommands
 from .intake.consent import Consent
+from .intake.courier import Courier
 from .intake.identity import Identities
 from .intake.intake import Intake
 from .intake.listener import Listener
+from .intake.parties import Parties
 from .intake.plugintools import LoadedPlugins
 from .intake.recorder import Recorder
 from .intake.recovery import expire_jobs, report_jobs, report_unfinished
+from .intake.reminding import Reminding
 from .intake.switch import Switch
 from .intake.tracker import Tracker
 from .intake.view import IrcView
@@ -115,8 +118,18 @@ class Wiring:
             self.quiets,
             volunteering,
         )
+        parties = Parties(self.intake, self.tracker)
+        self.courier = Courier(self.intake, parties, self.outbox, self.main)
+        self._reminding = Reminding(store.reminders, parties, self.courier, self.outbox)
         self.listener = Listener(
-            self.intake, self.outbox, self.pager, wire, consent, recorder, volunteering
+            self.intake,
+            self.outbox,
+            self.pager,
+            wire,
+            consent,
+            recorder,
+            volunteering,
+            self.courier,
         )
         plugin.copilot._connect(
             main=self.main,
@@ -130,12 +143,14 @@ class Wiring:
             outbox=self.outbox,
             pager=self.pager,
             desk=Desk(self.intake, self.runner),
+            reminding=self._reminding,
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
         if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
             self.main.call(self.runner.start)
         self.outbox.on_sent = self.listener.sent
+        self.main.each_turn(self.courier.look, self.courier.is_due)
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
         self.main.each_turn(self.quiets.fetch, self.quiets.any_unasked)
         self.main.each_turn(Indicator(self.board, self.outbox, wire).update, self.board.any_busy)
@@ -152,7 +167,7 @@ class Wiring:
             store=self.store,
             board=self.board,
             output=self._output,
-            view=IrcView(self.main, self.intake, self.quiets),
+            view=IrcView(self.main, self.intake, self.quiets, self._reminding),
             commands=commands,
             plugins=LoadedPlugins(commands),
             probe_webhook=self._notifier.probe,
@@ -177,6 +192,7 @@ class Wiring:
             self.runner.post(lambda agent: agent.jobs.copies.sweep())
         # After those, as a channel may have opened since they were stored.
         self.switch.review()
+        self.courier.look()
         if values.value("pages"):
             if not self._pages:
                 # Imported late: a bot that serves no pages need not load an HTTP server.

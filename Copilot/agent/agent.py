@@ -277,9 +277,10 @@ class Agent:
 
 
 def _erased(store: Store, conversation: ConversationId) -> str:
-    line = _("This conversation is erased.")
-    if store.notes.of(conversation):
-        line = _("This conversation is erased, except for its notes. To see them: copilot notes")
-    if store.jobs.of(conversation):
-        line += _(" (Its jobs stay until they are merged or discarded: copilot jobs)")
-    return line
+    stores = {"notes": store.notes.of, "reminders": store.reminders.of, "jobs": store.jobs.of}
+    if not (kept := [name for name, of in stores.items() if of(conversation)]):
+        return _("This conversation is erased.")
+    return _("This conversation is erased, except for its %s. To see them: %s") % (
+        _(" and ").join(map(_, kept)),
+        ", ".join(f"copilot {name}" for name in kept),
+    )

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Literal
 
 from ..core.alert import Event
+from ..core.audience import Audience
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.job import Job
@@ -74,7 +75,14 @@ class ToolContext:
 
     async def delegate(self, job: Request) -> int:
         # Its text may draw on all that the thread has read.
-        return (await self._delegate(replace(job, audience=self._memory.audience))).id
+        return (await self._delegate(replace(job, audience=self.audience))).id
+
+    @property
+    def audience(self) -> Audience:
+        return self._memory.audience | self.request.audience
+
+    def confirmed(self, words: str) -> None:
+        self._speaker.confirmed(words)
 
     def has_link(self, url: str) -> bool:
         return (

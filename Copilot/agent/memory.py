@@ -115,6 +115,7 @@ class Memory:
             exchanges, background, passages = [], [], []
         self._telling = _Telling(background, notes, recalled, passages)
         self._take_in([*exchanges, *passages])
+        self.read(request.holds)
         if request.conversation.channel:
             self.hear(frozenset({request.keys, *(line.keys for line in background)}))
         return prompt.message(

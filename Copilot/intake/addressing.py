@@ -53,7 +53,9 @@ _CHANNEL = r"([#&!+]\S+)?"
 _FILTERS = r"(([#&!+]\S+|\d+|-*(denied|failed|by\s+\S+))(\s+|$)){0,6}"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(("help", "models", "status", "logout", "notes", "jobs"), ""),
+    **dict.fromkeys(("help", "models", "status", "logout", "notes", "jobs", "reminders"), ""),
+    "cancel": r"(#?\d+)?",
+    "timezone": r"(\S+(\s+\S+){0,2})?",
     **dict.fromkeys(("diff", "merge", "push", "discard"), f"({JOB_ID})?"),
     **dict.fromkeys(("enable", "disable", "doctor", "usage", "unanswered"), _CHANNEL),
     **dict.fromkeys(("ask", "plan", "delegate", "remember", "search"), _ANY),
@@ -72,6 +74,7 @@ _CONTROL = re.compile(
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
+_CANCEL = re.compile(r"(?:cancel|delete) reminder #?(\d+)[\s.!]*", re.IGNORECASE)
 _DECISION = re.compile(r"(?:(y|yes|yep|yeah)|n|no|nope)(?:,? (?:please|thanks))?[\s.!]*", re.I)
 # No sentence goes on like this, so it is an argument even to a command that takes none.
 _ARGUMENT = re.compile(rf"[#&]\S+|[a-z]?\d+|{'|'.join(SYNTAX)}", re.IGNORECASE)
@@ -181,6 +184,8 @@ def _addressed(
     # The model must never get to say "done" to this.
     if consent := _CONSENT.fullmatch(text):
         return Command(f"copilot opt{consent[1].lower()}")
+    if cancel := _CANCEL.fullmatch(text):
+        return Command(f"copilot cancel {cancel[1]}")
     if (control := _CONTROL.fullmatch(text)) and applies(control[1].split()[0].lower()):
         return Command(f"copilot {control[1].lower()}")
     if (decision := _DECISION.fullmatch(text)) and applies("yes"):

@@ -62,6 +62,13 @@ class Context(Protocol):
     async def delegate(self, job: Request) -> int:
         """Starts a job, and returns its id."""
 
+    @property
+    def audience(self) -> Audience:
+        """Who may see all that the thread has read."""
+
+    def confirmed(self, words: str) -> None:
+        """The asker has been told this, so a reply that only repeats it is left out."""
+
     def has_link(self, url: str) -> bool:
         """Whether a person wrote this URL, or a web search found it."""
 

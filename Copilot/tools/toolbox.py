@@ -11,12 +11,12 @@ from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
 from ..core.log import Log
 from ..core.request import Request
-from . import commands, history, irc, jobs, knowledge, web, websearch
+from . import commands, history, irc, jobs, knowledge, reminders, web, websearch
 from .plugins import MOST_USES, PluginTools
 from .schemas import bad_arguments, brief_schema
 from .tool import Context, Intent, Tool
 
-_FAMILIES = (irc, knowledge, history, commands, web, websearch, jobs)
+_FAMILIES = (irc, knowledge, reminders, history, commands, web, websearch, jobs)
 TOOLS = {tool.name: tool for family in _FAMILIES for tool in family.TOOLS}
 
 
