@@ -3,6 +3,7 @@
 Beside these totals, which budgets go by, it keeps for the owner what they went on.
 """
 
+import time
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
@@ -46,7 +47,7 @@ Facet = Literal["account", "person", "model", "purpose"]
 
 
 def today() -> date:
-    return datetime.now(UTC).date()
+    return datetime.fromtimestamp(time.time(), UTC).date()
 
 
 class Usage:

@@ -9,6 +9,7 @@ import harness
 import pytest
 from harness import Call, Model
 from harness.github import DEVICE_TOKEN, INSTALLATION_TOKEN, TOKEN, refusals
+from harness.github.sign_in import leave_sign_in
 from harness.talk import ask, configure, files_holding, texts
 
 ENTERPRISE = "acme.ghe.com"
@@ -19,21 +20,6 @@ def sign_in(owner, github, host="github.com"):
     owner.expect(f"Open https://{host}/login/device and enter the code ABCD-1234", target="owner")
     github.enter_code()
     return owner.expect("Signed in to GitHub as octocat").text
-
-
-def leave_sign_in(home):
-    """As the runtime stores one."""
-    user = {"host": "https://github.com", "login": "octocat"}
-    names = ("https://github.com:octocat:github", "https://github.com:octocat")
-    config = {
-        "authTokens": {name: {"token": DEVICE_TOKEN} for name in names},
-        "loggedInUsers": [user | {"kind": "githubDotCom"}],
-        "lastLoggedInUser": user,
-    }
-    home.mkdir(parents=True, exist_ok=True)
-    file = home / "config.json"
-    file.write_text(f"// A comment.\n{json.dumps(config, indent=2)}\n")
-    return file
 
 
 def test_without_credentials_the_fix_is_named(start_bot):

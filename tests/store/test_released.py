@@ -1,4 +1,7 @@
-"""What a released version stored still opens whole. These directories never change."""
+"""What a released version stored still opens whole. These directories never change.
+
+tests/e2e/test_upgrade.py opens the archives beside them.
+"""
 
 import datetime
 import logging
@@ -13,7 +16,7 @@ from limnoria_copilot.core.log import Log
 from limnoria_copilot.store import secrets, usage
 from limnoria_copilot.store.state import Store
 
-RELEASES = sorted(Path(__file__).with_name("released").iterdir())
+RELEASES = sorted(Path(__file__).with_name("released").glob("*/"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
