@@ -9,13 +9,16 @@ from ..core.answer import Answer, Remainder
 from ..core.request import ConversationId, Route, Seat
 from ..irc import routes
 from ..store.remainders import Remainders
-from ..text.plain import GUTTER, bite, exact_lines, inert, one_line, size
+from ..text.code import Code, exact_lines
+from ..text.plain import GUTTER, bite, inert, one_line, size
 from .outbox import Outbox
 from .wire import Post, Style
 
 _ANSWERS_KEPT = 5
 _MOST_CONVERSATIONS = 500
 _LONGEST_TOLD = 50_000
+# Enough lines for a small change with its context.
+_SHOWN = 10
 
 
 class Pager:
@@ -36,7 +39,7 @@ class Pager:
 
     def show(self, route: Route, text: str) -> None:
         """A command or diff, which must arrive exactly."""
-        answer = Answer(route, generated=False)
+        answer = Answer(replace(route, max_lines=max(route.max_lines, _SHOWN)), generated=False)
         self.extend(answer, exact_lines(text, answer.narrowest, route.command_chars), complete=True)
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
@@ -106,12 +109,14 @@ class Pager:
         end = min(len(answer.lines), limit if known else limit - 1)
         opening = Style.OPENING if answer.generated else Style.FURTHER
         for index in range(answer.released, end):
-            text = answer.lines[index]
+            texts, leads = [answer.lines[index]], index % per_page == 0
             if index == limit - 1 and answer.has_more:
-                text = f"{text} {answer.hint}"
-            leads = index % per_page == 0
-            style = opening if leads else Style.FURTHER
-            self._outbox.post(Post(route, text, style, answer=answer, leads=leads))
+                is_code = isinstance(texts[0], Code)
+                texts = [*texts, answer.hint] if is_code else [f"{texts[0]} {answer.hint}"]
+            for text in texts:
+                style = opening if leads else Style.FURTHER
+                self._outbox.post(Post(route, text, style, answer=answer, leads=leads))
+                leads = False
         answer.released = max(answer.released, end)
 
 

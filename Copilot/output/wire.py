@@ -13,6 +13,7 @@ from ..core.answer import Answer
 from ..core.request import Route
 from ..irc.roster import Roster
 from ..irc.routes import line_width
+from ..text.code import SHIELD, Code
 from ..text.plain import CONTINUED, GUTTER, bite, size
 
 _REMEMBERED = 2000
@@ -127,7 +128,7 @@ class Wire:
         text, width = post.text.translate(_FRAMING), line_width(irc, target)
         # Some servers refuse a formatted line under +c, which would look like being muted.
         if channel and "c" in channel.modes:
-            text = ircutils.stripFormatting(text)
+            text = GUTTER * text.startswith(SHIELD) + ircutils.stripFormatting(text)
         if post.style is Style.ACTION:
             return [_ACTION % piece for piece in _pieces(text, width - size(_ACTION % ""))]
         opening = self._opening(irc, post, text, channel.users if channel else ())
@@ -140,7 +141,8 @@ class Wire:
             post.named and post.answer and post.answer.generated
         )
         opening = f"{route.marker} " if route.marker and marked else ""
-        addressed = post.named or (post.style is not Style.FURTHER and route.nick_prefix)
+        greets = post.style is not Style.FURTHER and not isinstance(post.text, Code)
+        addressed = post.named or (greets and route.nick_prefix)
         if addressed and seat and self._roster.may_address(irc, seat, members):
             opening += f"{seat.nick}: "
         # To another bot, a line that starts with its nick is a command.

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 import regex
 
+from .code import guarded
 from .nicks import Nicks
 from .plain import GUTTER, bite, clip, is_command, size
 from .sentences import sentence_ends
@@ -190,9 +191,12 @@ class Packer:
         text = self._text[:end]
         if not self._is_code:
             text = text.rstrip(_EDGE).translate(_DRAWN)
-        if not text.strip():
+        # Blank lines are not worth sending, except one that a diff has as context.
+        if not text.strip() and not (self._is_code and text == " "):
             return "", self._nicks
         addressed = not self._opening and self._nicks.is_addressed(text)
         text, styles, nicks = self._nicks.muffle(text, self._styles[: len(text)])
         line = self._opening + formatted(text, styles)
+        if self._is_code and not addressed:
+            return guarded(line, self._command_chars), nicks
         return GUTTER + line if addressed or is_command(line, self._command_chars) else line, nicks

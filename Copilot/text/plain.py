@@ -80,6 +80,11 @@ def visible(text: str) -> str:
     return _NOT_ASCII_TEXT.sub(_spelled_out, text)
 
 
+def ascii_only(text: str) -> str:
+    """The text with all but printable ASCII spelled out, so that no letter passes for another."""
+    return _NOT_ASCII_TEXT.sub(_escaped, text)
+
+
 def visible_controls(text: str) -> str:
     """Like `legal`, but what that would remove or take for a line break is spelled out."""
     return legal(_CONTROL.sub(_spelled_out, text.replace("\r\n", "\n")))
@@ -87,10 +92,12 @@ def visible_controls(text: str) -> str:
 
 def _spelled_out(match: re.Match[str]) -> str:
     char = match[0]
-    if char.isprintable() and not _BLANK.match(char):
-        return char
+    return char if char.isprintable() and not _BLANK.match(char) else _escaped(match)
+
+
+def _escaped(match: re.Match[str]) -> str:
     # The brackets tell a real line break from the two characters in `printf "\n"`.
-    return f"‹{char.encode('unicode_escape').decode()}›"
+    return f"‹{match[0].encode('unicode_escape').decode()}›"
 
 
 def is_command(line: str, command_chars: str = "") -> bool:
@@ -103,23 +110,6 @@ def is_command(line: str, command_chars: str = "") -> bool:
 def inert(line: str, command_chars: str = "") -> str:
     """The line, behind a gutter if it could pass for a command. That makes it 4 bytes longer."""
     return GUTTER + line if is_command(line, command_chars) else line
-
-
-def exact_lines(text: str, width: int, command_chars: str = "") -> list[str]:
-    """A diff or command shown whole, in lines of at most `width` bytes."""
-    rows = [visible(row) for row in text.removesuffix("\n").split("\n")]
-    # All rows get the gutter or none does, so that a diff stays aligned.
-    guarded = any(not row.strip() or is_command(row, command_chars) for row in rows)
-    lines = []
-    for row in rows:
-        margin, start = GUTTER if guarded else "", 0
-        while True:
-            piece = bite(row[start : start + width + 1], width - size(margin))
-            lines.append(margin + piece)
-            margin, start = CONTINUED, start + len(piece)
-            if start >= len(row):
-                break
-    return lines
 
 
 def sparkline(values: Iterable[float]) -> str:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from limnoria_copilot.core.answer import Answer
 from limnoria_copilot.output.wire import Post, Style
+from limnoria_copilot.text.code import guarded
 from supybot import conf
 
 NODELAY = (socket.IPPROTO_TCP, socket.TCP_NODELAY)
@@ -70,6 +71,11 @@ def test_a_channel_that_forbids_formatting_gets_none(edge):
     assert texts(edge, post) == ["\x02so\x02"]
     edge.hear("MODE #chan +c")
     assert texts(edge, post) == ["so"]
+
+
+def test_a_line_that_loses_its_shield_to_that_gets_a_gutter(edge):
+    edge.hear("MODE #chan +c")
+    assert texts(edge, Post(edge.route("alice"), guarded("+op x"), Style.FURTHER)) == ["│ +op x"]
 
 
 @pytest.mark.parametrize("nick_prefix", [True, False])

@@ -4,7 +4,7 @@ import sys
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from limnoria_copilot.text.plain import clip, exact_lines, inert, one_line, sparkline, visible
+from limnoria_copilot.text.plain import clip, inert, one_line, sparkline, visible
 
 FAMILY = "👨‍👩‍👧‍👦"
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\r\n\t\0\x01\x03 !.\ud800\u0301\u200d"))
@@ -78,32 +78,6 @@ def test_a_line_that_could_be_a_command_gets_a_gutter(line):
 @pytest.mark.parametrize("line", ["", "say !op", "-5 degrees", "$ make", "# note", "[AI] !op"])
 def test_other_lines_are_left_alone(line):
     assert inert(line) == line
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ("make  test\n", ["make  test"]),
-        (
-            "@@ -1 +1 @@\n same\n\n-old\n+new",
-            ["│ @@ -1 +1 @@", "│  same", "│ ", "│ -old", "│ +new"],
-        ),
-        ("echo 0123456789 !op alice", ["echo 0123456789 ", "↪ !op alice"]),
-        ("a\r\nb", [r"a‹\r›", "b"]),
-        ("", ["│ "]),
-    ],
-)
-def test_exact_lines(text, expected):
-    assert exact_lines(text, 16) == expected
-
-
-@seeded
-@given(ANY_TEXT, st.integers(10, 60))
-def test_exact_lines_are_legal_and_lose_nothing(text, width):
-    lines = exact_lines(f"!{text}\n", width)
-    assert all(len(line.encode()) <= width and line.isprintable() for line in lines)
-    shown = "".join({"│ ": "\n", "↪ ": ""}[line[:2]] + line[2:] for line in lines)
-    assert shown.split("\n")[1:] == [visible(row) for row in f"!{text}".split("\n")]
 
 
 @seeded

@@ -106,9 +106,10 @@ def test_what_is_not_markdown_survives(text):
         ),
         ("> ~~~\n> a\n> ~~~", ["a"]),
         ("def f():\n    return *a*", ["def f():", "    return *a*"]),
-        ("```\n@property\n./configure\n```", ["│ @property", "│ ./configure"]),
+        ("```\n@property\n./configure\n```", ["│ @property", "\x0f./configure"]),
         ("So:\n\n    x\n    - c\n    ---\nOk", ["So:", "    x", "    - c", "    ---", "Ok"]),
-        ("@@ -1 +1 @@\n- old\n+ new\nOk", ["│ @@ -1 +1 @@", "- old", "+ new", "Ok"]),
+        ("@@ -1 +1 @@\n- old\n+ new\nOk", ["\x0f@@ -1 +1 @@", "- old", "+ new", "Ok"]),
+        ("```diff\n a\n \n\n-b\n```", [" a", "\x0f \x0f", "\x0f-b"]),
         ("```a*b*c``` it is", ["```a*b*c``` it is"]),
     ],
 )
@@ -119,7 +120,7 @@ def test_code_is_exact(markdown, lines):
 def test_a_long_line_of_code_loses_no_space():
     code = "  " + "a*b*c  " * 30
     lines = streamed(f"```\n{code}\n```", 50)
-    assert "".join(line.removeprefix("│ ") for line in lines) == code
+    assert "".join(line.removeprefix("│ ").strip("\x0f") for line in lines) == code
 
 
 @pytest.mark.parametrize(
