@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..core.errors import Trouble
@@ -12,20 +13,26 @@ _FILES = (
     *(".claude/CLAUDE.md", ".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"),
 )
 _MOST_CHARACTERS = 100_000
-_FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _FOR_SOME_FILES = re.compile(r"""^(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *$)""", re.M)
 
 
 def read(workspace: Path) -> str:
-    """Those that could be read without approval, each once."""
+    """Each of them once."""
     sections: dict[str, str] = {}
     room = _MOST_CHARACTERS
-    for pattern in _FILES:
+    for link, text in readable(workspace, _FILES):
+        section = sections.setdefault(text, _section(link, text, room))
+        room -= len(section)
+    return "\n\n".join(sections.values())
+
+
+def readable(workspace: Path, patterns: Iterable[str]) -> Iterator[tuple[Path, str]]:
+    """The files that match and could be read without approval, with their texts."""
+    for pattern in patterns:
         for link in _matching(workspace, pattern):
             if text := _text(workspace, link):
-                section = sections.setdefault(text, _section(link, text, room))
-                room -= len(section)
-    return "\n\n".join(sections.values())
+                yield link, text
 
 
 def _matching(workspace: Path, pattern: str) -> list[Path]:
@@ -41,13 +48,13 @@ def _text(workspace: Path, link: Path) -> str:
     with contextlib.suppress(Trouble, OSError):
         path = inside(workspace, str(link))
         if path.is_file() and not is_secret(path.relative_to(workspace)):
-            with path.open(encoding="utf-8", errors="replace") as file:
+            with path.open(encoding="utf-8-sig", errors="replace") as file:
                 return file.read(_MOST_CHARACTERS + 1).strip()
     return ""
 
 
 def _section(path: Path, text: str, room: int) -> str:
-    head = _FRONT_MATTER.match(text)
+    head = FRONT_MATTER.match(text)
     if head and _FOR_SOME_FILES.search(head[1]):
         return f"Read {path} before you work on the files that it is for:\n{head[1].strip()}"
     if len(text) > room:
