@@ -1,6 +1,7 @@
 """A task's use of its workspace: having it to itself, and leaving it tidy."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,23 +11,28 @@ from ..core.background import in_thread
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..runtime.session import Session
+from ..workspace.changes import Recorder
 from ..workspace.work import Work
 from .lifecycle import Lifecycle
 from .slots import WorkspaceLocks
 
 
 class Workbench:
+    """Without a `recorder` for its workspace, a task's changes are neither recorded nor named."""
+
     def __init__(
         self,
         life: Lifecycle,
         locks: WorkspaceLocks,
         directory: Path,
         say_once: Callable[[str], None],
+        recorder: Callable[[Path], Recorder] | None,
     ) -> None:
         self._life = life
         self._locks = locks
         self._directory = directory
         self._say_once = say_once
+        self._recorder = recorder
         self._work: Work | None = None
 
     async def describe(self, session: Session, tool: str, arguments: Any) -> Action:
@@ -41,7 +47,7 @@ class Workbench:
     async def claim(self, session: Session, action: Action) -> None:
         """Comes after the approval, so that waiting for one holds up nobody else."""
         workspace = session.blueprint.workspace
-        if workspace is None or action.kind not in (Kind.WRITE, Kind.SHELL, Kind.MCP):
+        if workspace is None or not action.may_change_files:
             return
         if not self._life.is_over and not self._locks.try_acquire(self, workspace):
             self._say_once(_("Another task is changing this workspace, so I'll wait for it."))
@@ -54,16 +60,25 @@ class Workbench:
         await self.claim(session, action)
         return await in_thread(self._work_in(session).prepare, tool, arguments, action)
 
+    async def done(self, tool: str, arguments: Any) -> None:
+        # If this fails, the call counts as under way until the next one, or the task's end.
+        with contextlib.suppress(Trouble):
+            if self._work and self._work.is_watching:
+                await in_thread(self._work.done, tool, arguments)
+
     async def close(self) -> None:
         """Ends what the task left running, says what it changed, and frees the workspace."""
         try:
             if self._work and (changed := await in_thread(self._work.finish)):
-                self._say_once(changed)
+                self._say_once(_("%s (copilot diff or undo)") % changed)
+        except Trouble as trouble:
+            self._say_once(_("I can't tell what this task changed. %s") % trouble)
         finally:
             self._locks.release(self)
 
     def _work_in(self, session: Session) -> Work:
-        self._work = self._work or Work(
-            session.blueprint, self._directory, session.runtime.programs
-        )
+        if self._work is None:
+            blueprint, workspace = session.blueprint, session.blueprint.workspace
+            recorder = self._recorder(workspace) if self._recorder and workspace else None
+            self._work = Work(blueprint, self._directory, session.runtime.programs, recorder)
         return self._work

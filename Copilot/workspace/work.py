@@ -4,39 +4,63 @@ import contextlib
 import os
 import shutil
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
 from ..core.action import Action, Kind
 from ..core.blueprint import Blueprint
 from ..core.errors import Trouble
-from . import actions, changes
+from ..core.i18n import _
+from . import actions
+from .changes import Recorder, listed
 from .search import Ripgrep
 from .shell import Shell
+from .survey import Survey
+
+# The call for a background command returns before there is a process to be found.
+_STARTING_SECONDS = 1.0
 
 
 class Work:
-    """For each tool call: `describe`, have it permitted, then `prepare`. At the end: `finish`.
+    """For each tool call: `describe`, have it permitted, `prepare`, and `done` once it has run.
+    At the end: `finish`.
 
     Making one costs nothing. Its methods block, and may be called from several threads at once. A
     refusal is Trouble, worded for the model.
 
     `plugin_directory` is the plugin's data, and `programs` are the directories of the runtime's
-    search programs.
+    search programs. Without a `recorder`, nothing is recorded and no change is named.
     """
 
     def __init__(
-        self, blueprint: Blueprint, plugin_directory: Path, programs: tuple[Path, ...]
+        self,
+        blueprint: Blueprint,
+        plugin_directory: Path,
+        programs: tuple[Path, ...],
+        recorder: Recorder | None = None,
     ) -> None:
         assert blueprint.workspace
         self._workspace = blueprint.workspace
         self._blueprint = blueprint
         self._plugin_directory = plugin_directory
         self._programs = programs
-        self._watch = changes.Watch(self._workspace)
+        self._recorder = recorder
         self._shell: Shell | None = None
+        # The calls that may be changing files, each after what it is run with.
+        self._calls: list[tuple[object, Action]] = []
+        # Whether a command may have gone on after its call.
+        self._lingers = False
+        self._started_by = 0.0
+        self._survey = Survey(self._workspace)
+        self._own_redirections: set[Path] = set()
         self._finished = False
         self._lock = threading.Lock()
+
+    @property
+    def is_watching(self) -> bool:
+        """Whether `done` may have anything to do."""
+        return bool(self._calls) or self._lingers
 
     def describe(self, tool: str, arguments: Any) -> Action:
         return actions.describe(tool, arguments, self._workspace)
@@ -52,10 +76,27 @@ class Work:
         with self._lock:
             if self._finished:
                 raise Trouble("The task is over.")
+            prepared = action.arguments
             if action.kind is Kind.SHELL:
-                return arguments | {"command": self._wrap(action.detail)}
-            self._watch.expect(action.files)
-        return action.arguments
+                prepared = arguments | {"command": self._wrap(action.detail)}
+            self._own_redirections.update(map(Path, action.files))
+            if self._recorder and action.may_change_files:
+                self._watch([*self._calls, (_key(prepared or arguments), action)])
+        return prepared
+
+    def done(self, tool: str, arguments: Any) -> None:
+        """A call has returned. Whatever changes after its work is over is somebody else's."""
+        with self._lock:
+            keys, calls = [key for key, _action in self._calls], list(self._calls)
+            if _key(arguments) in keys:
+                action = calls.pop(keys.index(_key(arguments)))[1]
+                self._lingers |= action.kind is Kind.SHELL
+                if action.kind is Kind.SHELL and arguments.get("mode") == "async":
+                    self._started_by = time.monotonic() + _STARTING_SECONDS
+            elif not (self._lingers and tool in ("read_bash", "stop_bash")):
+                return
+            if not self._finished:
+                self._watch(calls)
 
     def finish(self) -> str:
         """Ends what the task left running. Returns the line that says what it changed, if any."""
@@ -65,30 +106,52 @@ class Work:
             self._finished = True
             if self._shell:
                 self._shell.close()
-            changed = self._watch.changed()
-        if self._shell and self._blueprint.sandbox:
-            self._remove_redirections(changed)
-        return changes.summary(changed) if changed else ""
+            try:
+                changed = self._recorder.finish() if self._recorder else []
+            finally:
+                if self._shell and self._blueprint.sandbox:
+                    for name in self._redirections() - self._own_redirections:
+                        with contextlib.suppress(OSError):
+                            (self._workspace / name).unlink()
+        return _("Changed %s") % listed(changed) if changed else ""
+
+    def _watch(self, calls: list[tuple[object, Action]]) -> None:
+        assert self._recorder
+        if self._lingers and self._shell and time.monotonic() > self._started_by:
+            self._lingers = self._shell.is_busy()
+        self._recorder.watch(
+            (name for _call, action in calls for name in action.files),
+            everything=self._lingers or any(action.kind is Kind.SHELL for _call, action in calls),
+        )
+        self._calls = calls
 
     def _wrap(self, command: str) -> str:
-        self._watch.expect_anything()
         try:
             if not self._shell:
+                self._own_redirections |= self._redirections()
                 self._shell = Shell(self._blueprint, self._plugin_directory, self._programs)
             return self._shell.wrap(command)
         except OSError as error:
             raise Trouble(f"The command could not be started: {error.strerror}.") from error
 
-    def _remove_redirections(self, changed: list[str]) -> None:
+    def _redirections(self) -> set[Path]:
         """A `commondir` makes git use another directory's hooks. Git puts none in a repository's
-        own directory, and no mount can keep a file from being made."""
-        for name in changed:
-            path = self._workspace / name
-            planted = path.name == "commondir" and ".git" in Path(name).parts
-            if planted and os.path.exists(path.with_name("config")) and self._watch.is_new(name):
-                with contextlib.suppress(OSError):
-                    path.unlink()
+        own directory, and no mount can keep a command from making one."""
+        return {
+            directory / "commondir"
+            for directory in self._survey.take().git_directories
+            if ".git" in directory.parts
+            and os.path.lexists(self._workspace / directory / "commondir")
+            and os.path.exists(self._workspace / directory / "config")
+        }
 
     def _ripgrep(self) -> str:
         found = (path for each in self._programs for path in sorted(each.rglob("rg")))
         return str(next(found, None) or shutil.which("rg") or "rg")
+
+
+def _key(arguments: Any) -> object:
+    """What tells a call from the others, whatever the runtime does to its other arguments."""
+    if not isinstance(arguments, dict):
+        return arguments
+    return arguments.get("command") or arguments.get("path") or next(iter(arguments.values()), None)
