@@ -20,10 +20,13 @@ from .approvals import Approvals
 from .lifecycle import Lifecycle
 from .memory import Memory
 from .meter import Meter
+from .steering import Steering
 from .workbench import Workbench
 
 # These take the model's words out of IRC, to nobody that the plugin can name.
 _OUTWARD = (Kind.WEB, Kind.MCP, Kind.COMMAND)
+# What the settings say of these is the same whoever asks. All others act in the asker's name.
+_IMPERSONAL = (Kind.FREE, Kind.READ, Kind.WRITE, Kind.SHELL, Kind.WEB, Kind.SUBAGENT)
 
 
 class Gate:
@@ -39,7 +42,7 @@ class Gate:
         approvals: Approvals,
         workbench: Workbench,
         audit: Audit,
-        has_named: Callable[[str], bool],
+        steering: Steering,
         say_once: Callable[[str], None],
     ) -> None:
         self._request = request
@@ -49,7 +52,7 @@ class Gate:
         self._approvals = approvals
         self._workbench = workbench
         self._audit = audit
-        self._has_named = has_named
+        self._steering = steering
         self._say_once = say_once
         conversation = request.conversation
         own = () if conversation.channel else [Circle(Bound.PERSON, conversation.scope)]
@@ -89,6 +92,9 @@ class Gate:
         self._memory.read(audience | self._own)
         self._memory.hear(voices)
 
+    async def done(self, tool: str, arguments: Any) -> None:
+        await self._workbench.done(tool, arguments)
+
     async def close(self) -> None:
         await self._workbench.close()
 
@@ -118,9 +124,18 @@ class Gate:
         return await self._workbench.prepare(session, tool, arguments, action)
 
     def _rule(self, action: Action) -> Rule:
-        request = self._request
-        rule = permissions.decide(action, request.settings.permissions, plan=request.plan)
-        return "ask" if rule == "allow" and action.kind in _OUTWARD and self._borrowed() else rule
+        request, guest = self._request, self._steering.guest
+        rule = permissions.decide(
+            action,
+            request.settings.permissions,
+            plan=request.plan,
+            # If it does not work, the workbench refuses every command.
+            sandboxed=request.settings.sandbox,
+            approvers_own=request.asker.approver and (guest is None or guest.approver),
+        )
+        lent = guest is not None and action.kind not in _IMPERSONAL
+        doubt = lent or (action.kind in _OUTWARD and self._borrowed())
+        return "ask" if rule == "allow" and doubt else rule
 
     def _borrowed(self) -> bool:
         """Whether the thread has read a closed channel other than its own."""
@@ -133,7 +148,7 @@ class Gate:
             return action.kind is Kind.COMMAND and self._borrowed()
         barred = excluding(self._memory.audience | self._own, action.readers)
         # What is one person's own, they may give away.
-        named = self._has_named(action.addressee)
+        named = self._steering.has_named(action.addressee)
         return any(circle.bound is not Bound.PERSON or not named for circle in barred)
 
     def _leak_reason(self, action: Action) -> str:

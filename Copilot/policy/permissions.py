@@ -1,12 +1,20 @@
 """Whether an action is allowed, needs an approver, or is denied. Pure."""
 
-from ..core.action import Action, Kind
+from ..core.action import Action, Command, Kind
 from ..core.settings import Permissions, Rule
 
 _WHILE_PLANNING = (Kind.FREE, Kind.READ, Kind.WEB, Kind.SUBAGENT)
 
 
-def decide(action: Action, permissions: Permissions, *, plan: bool) -> Rule:
+def decide(
+    action: Action,
+    permissions: Permissions,
+    *,
+    plan: bool,
+    sandboxed: bool = False,
+    approvers_own: bool = False,
+) -> Rule:
+    """`approvers_own` tells whether approvers have typed all that the task acts on."""
     rules: dict[Kind, Rule] = {
         Kind.READ: permissions.read,
         Kind.WRITE: permissions.write,
@@ -16,8 +24,20 @@ def decide(action: Action, permissions: Permissions, *, plan: bool) -> Rule:
         Kind.IRC: "ask",
     }
     rule = rules.get(action.kind, "allow")
-    if rule == "deny" or (plan and action.kind not in _WHILE_PLANNING):
+    if rule == "deny":
         return "deny"
-    if permissions.full:
+    # Outside the sandbox, git would run what the workspace's configuration names.
+    may_look = sandboxed and approvers_own and permissions.read != "deny"
+    if plan and action.kind not in _WHILE_PLANNING:
+        if not (may_look and action.only_looks):
+            return "deny"
+        rule = permissions.read
+
+    def is_free(command: Command) -> bool:
+        if command.looks and may_look and permissions.read == "allow":
+            return True
+        return not plan and any(command.words[: len(each)] == each for each in permissions.commands)
+
+    if permissions.full or (sandboxed and action.commands and all(map(is_free, action.commands))):
         return "allow"
     return "ask" if action.secret or action.runs_later else rule

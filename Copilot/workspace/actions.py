@@ -8,14 +8,16 @@ import difflib
 import json
 import re
 import stat
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..core.action import Action, Kind
 from ..core.errors import Trouble
 from ..core.i18n import _
+from . import commandline, previews
+from .customizations import SUBAGENT, SUBAGENT_REPLACED
 from .paths import LARGEST_FILE, inside, is_secret, runs_later
-from .sandbox import SUBAGENT, SUBAGENT_REPLACED
 from .shell import unwrap
 
 _PATCHED_FILE = re.compile(
@@ -38,7 +40,7 @@ def describe(tool: str, arguments: Any, workspace: Path) -> Action:
         case "create" | "edit":
             return _write(tool, arguments, workspace)
         case "bash":
-            return _shell(arguments)
+            return _shell(arguments, workspace)
         case "read_bash" | "stop_bash":
             return Action(Kind.FREE)
         case "task":
@@ -131,8 +133,10 @@ def _write(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
     path = workspace / paths[0]
     if tool == "create":
         old, new = "", _text(arguments, "file_text")
+        preview = previews.of_creation(path, new)
     else:
         old, new = _text(arguments, "old_str"), _text(arguments, "new_str")
+        preview = previews.of_edit(path, old, new)
         # With the lines around it, an approver can see where the change lands.
         if not secret and path.is_file() and path.stat().st_size < _LARGEST_DIFFED:
             whole = path.read_text(errors="replace")
@@ -142,7 +146,7 @@ def _write(tool: str, arguments: dict[str, Any], workspace: Path) -> Action:
     rows = list(lines)[2:]
     diff = "\n".join(rows)
     verb = _("create %s") if tool == "create" else _("edit %s")
-    return _change(verb, paths, rows, diff, secret, arguments | {"path": str(path)})
+    return _change(verb, paths, rows, diff, preview, secret, arguments | {"path": str(path)})
 
 
 def _lines(text: str) -> list[str]:
@@ -165,27 +169,35 @@ def _patch(arguments: Any, workspace: Path) -> Action:
         raise Trouble("A patch must name its files by plain paths in the workspace.")
     paths, secret = _locate(workspace, names)
     verb = _("patch or delete %s") if "*** Delete File" in patch else _("patch %s")
-    return _change(verb, paths, _lines(patch), patch, secret, None)
+    preview = previews.of_patch(workspace / paths[0], patch)
+    return _change(verb, paths, _lines(patch), patch, preview, secret, None)
 
 
 def _change(
-    verb: str, paths: list[Path], rows: list[str], diff: str, secret: bool, arguments: Any
+    verb: str,
+    paths: list[Path],
+    rows: list[str],
+    diff: str,
+    preview: str,
+    secret: bool,
+    arguments: Any,
 ) -> Action:
     files = tuple(dict.fromkeys(map(str, paths)))
     added, removed = (sum(row.startswith(sign) for row in rows) for sign in "+-")
-    later = any(map(runs_later, paths))
+    # A HEAD makes a repository of its directory, whose configuration git then obeys.
+    later = any(runs_later(path) or path.name.upper() == "HEAD" for path in paths)
     summary = f"{verb % ', '.join(files)} (+{added} -{removed})"
     like = "" if secret or later else "write"
-    return Action(
-        Kind.WRITE, summary, diff, like, secret, later, files, arguments, record=_record(summary)
-    )
+    action = Action(Kind.WRITE, summary, diff, like, secret, later, files, arguments)
+    return replace(action, record=_record(summary), preview="" if secret else preview)
 
 
-def _shell(arguments: dict[str, Any]) -> Action:
+def _shell(arguments: dict[str, Any], workspace: Path) -> Action:
     command = unwrap(_text(arguments, "command"))
     if arguments.get("detach"):
         raise Trouble("A command may not be detached: nothing outlives the task.")
     if re.search("[\0\ud800-\udfff]", command):
         raise Trouble("A command must be text, without NUL.")
     record = _record(_("run: %s") % command.strip().partition("\n")[0])
-    return Action(Kind.SHELL, _("run: %s") % command, command, f"shell {command}", record=record)
+    action = Action(Kind.SHELL, _("run: %s") % command, command, f"shell {command}", record=record)
+    return replace(action, commands=commandline.read(command, workspace))

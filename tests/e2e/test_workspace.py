@@ -7,6 +7,7 @@ from harness import Call, Gate, Say
 from harness.talk import ASKS, approve, ask, configure, status, texts
 
 FIX = Call("edit", path="calc.py", old_str="a - b", new_str="a + b")
+SHOWN = re.escape("-«    return a - b» +«    return a + b»")
 
 
 def shell(command):
@@ -48,14 +49,14 @@ def test_a_failing_test_is_fixed_with_two_approvals(team, project, model):
         "Fixed: it subtracted.",
     )
     alice.say("#chan", "bot: fix the failing test")
-    dev.expect(rf"{ASKS}.*→ edit calc.py \(\+1 -1\)\x01$")
+    dev.expect(rf"{ASKS}.*→ edit calc.py \(\+1 -1\) at line 2: {SHOWN}\x01$")
     dev.say("#chan", "@copilot show")
     dev.expect(r"\+    return a \+ b")
     assert "a - b" in (project / "calc.py").read_text()
     dev.say("#chan", "@copilot approve")
     approve(dev, "→ run: /usr/bin/python3 test_calc.py\x01$")
     alice.expect("Fixed: it subtracted")
-    alice.expect("alice: Changed calc.py$")
+    alice.expect(r"alice: Changed calc.py \(@copilot diff or undo\)$")
     last = model.requests[-1]
     assert "return a - b" in last.tool_results[0]
     assert "all passed" in last.tool_results[2]
@@ -271,7 +272,7 @@ def test_a_patch_is_gated_like_an_edit(team, project, model):
         "Done.",
     )
     dev.say("#chan", "bot: fix")
-    approve(dev, r"patch calc.py \(\+1 -1\)")
+    approve(dev, rf"patch calc.py \(\+1 -1\) at line 2: {SHOWN}")
     dev.expect("Changed calc.py")
     assert "a + b" in (project / "calc.py").read_text()
     assert "hunter2" not in model.requests[-1].text
@@ -303,7 +304,7 @@ def test_two_conversations_never_change_a_workspace_at_once(team, project, model
     dev.expect("Another task is changing", target="#other")
     assert not (project / "second.txt").exists()
     gate.open()
-    dev.expect("Changed second.txt$", target="#other")
+    dev.expect("Changed second.txt ", target="#other")
 
 
 def test_under_full_only_approvers_words_reach_the_model(team, model):
