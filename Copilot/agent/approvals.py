@@ -6,18 +6,20 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from ..core.action import Action, Kind
 from ..core.alert import Event
 from ..core.i18n import _
 from ..core.page import Page
 from ..core.protocols import Output, View
-from ..core.request import Request, Route
+from ..core.request import Person, Request, Route
 from ..core.status import Decision, Pending
 from ..store.pages import Pages, new_token
 from ..store.plans import Plans
-from ..text.plain import clip, size, visible
+from ..text.plain import ascii_only, clip, size, visible
 from .lifecycle import Lifecycle
+from .steering import Steering
 
 EXPIRY_SECONDS = 300.0
 
@@ -33,10 +35,11 @@ def new_id(plans: Iterable[Pending]) -> str:
     return next(id_ for id_ in _ids if id_ not in taken)
 
 
-def addressed(request: Request, text: str) -> str:
+def addressed(request: Request, text: str, guest: Person | None = None) -> str:
     """The start of an action that asks for a decision."""
     route = request.route
-    whom = _("asks for %s:") % request.asker.seat.nick if route.target else _("asks:")
+    nicks = request.asker.seat.nick + (_(", steered by %s") % guest.seat.nick if guest else "")
+    whom = _("asks for %s:") % nicks if route.target else _("asks:")
     return f"{route.marker} {whom} {route.spell(text)}".lstrip()
 
 
@@ -46,6 +49,7 @@ class Approvals:
         request: Request,
         life: Lifecycle,
         *,
+        steering: Steering,
         view: View,
         output: Output,
         pages: Pages,
@@ -54,13 +58,15 @@ class Approvals:
     ) -> None:
         self._request = request
         self._life = life
+        self._steering = steering
         self._view = view
         self._output = output
         self._pages = pages
         self._plans = plans
         self._changed = changed
         self._one_at_a_time = asyncio.Lock()
-        self._granted: dict[str, Decision] = {}
+        # What `approve task` has covered, by its like. A guest's further words end that.
+        self._granted: dict[tuple[str, int], Decision] = {}
         self._asked: tuple[Pending, asyncio.Future[Decision]] | None = None
 
     @property
@@ -71,18 +77,20 @@ class Approvals:
 
     async def ask(self, action: Action) -> Decision:
         async with self._one_at_a_time:
-            if action.like in self._granted:
-                return self._granted[action.like]
-            present = await self._view.approver_present(self._request)
+            request, like = self._request, (action.like, self._unvetted())
+            if like in self._granted:
+                return self._granted[like]
+            present = await self._view.approver_present(
+                replace(request, authors=self._steering.askers)
+            )
             if self._life.is_over:
                 return _OVER
             if not present:
-                return Decision(
-                    False, "(no approver)", "It needs an approver, and none is present."
-                )
+                whom = "an approver" if request.settings.self_approval else "a second approver"
+                return Decision(False, "(no approver)", f"It needs {whom}, and none is present.")
             decision = await self._wait_for(action)
             if decision.allowed and decision.whole_task and action.like:
-                self._granted[action.like] = decision
+                self._granted[like] = decision
             return decision
 
     def decide(self, id_: str, decision: Decision) -> bool:
@@ -91,17 +99,24 @@ class Approvals:
         self._asked[1].set_result(decision)
         return True
 
+    def _unvetted(self) -> int:
+        """How often the task has been steered by someone who could not approve that."""
+        asker, self_approval = self._request.asker, self._request.settings.self_approval
+        guests = (each for each in self._steering.steerers if not each.same_as(asker))
+        return sum(not (each.approver and self_approval) for each in guests)
+
     async def _wait_for(self, action: Action) -> Decision:
         request, output = self._request, self._output
         id_ = new_id(self._plans.get(request.conversation))
-        pending = Pending(id_, action.detail or action.summary, action.secret)
+        detail = action.detail or _summary(action)
+        pending = Pending(id_, detail, action.secret, askers=self._steering.askers)
         decision: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
         decision.add_done_callback(lambda _decision: self._changed())
         self._asked = pending, decision
         self._changed()
         output.act(request.route, self._line(pending, action), pending.shown)
         output.alert(
-            request, Event.APPROVAL, _("Action %s waits for approval.") % id_, action.summary
+            request, Event.APPROVAL, _("Action %s waits for approval.") % id_, _summary(action)
         )
         await self._life.wait(decision, EXPIRY_SECONDS)
         if not decision.cancelled():
@@ -118,11 +133,21 @@ class Approvals:
             head = _("%s needs copilot approve, approve task or deny") % pending.id
         else:
             head = _("%s needs copilot approve or deny") % pending.id
-        head, summary = addressed(self._request, head), visible(action.summary)
+        settings = self._request.settings
+        head += "" if settings.self_approval else _(" from an approver who has not asked for it")
+        head = addressed(self._request, head, self._steering.guest)
         room = action_width(route) - size(head) - size(" → ")
+        summary = visible(_summary(action))
+        if action.kind is Kind.WRITE:
+            # Otherwise a file's name could pose as the change.
+            summary = re.sub("[«»]", lambda mark: ascii_only(mark[0]), summary)
+        # It quotes whole lines of the file, which is a way to read them.
+        may_read = settings.permissions.read == "allow" or self._request.asker.approver
+        if action.preview and may_read and size(whole := f"{summary} {action.preview}") <= room:
+            return f"{head} → {whole}"
         where = route.spell(f"copilot show {pending.id}")
         is_large = size(summary) > room or pending.detail.count("\n") >= route.max_lines
-        if is_large and self._request.settings.page_url and not action.secret:
+        if is_large and settings.page_url and not action.secret:
             where = self._page(pending, action)
         note = f" ({where})" if action.kind is Kind.WRITE or where.startswith("http") else ""
         if size(summary + note) > room:
@@ -140,6 +165,11 @@ class Approvals:
         token = new_token()
         self._pages.put(token, self._request.conversation, page)
         return self._request.settings.page_url + token
+
+
+def _summary(action: Action) -> str:
+    """An action that seldom needs an approver may have only its record."""
+    return action.summary or action.record
 
 
 def action_width(route: Route) -> int:

@@ -1,4 +1,4 @@
-"""What the asker says while their task runs."""
+"""What the asker says while their task runs, and the author of the plan that it carries out."""
 
 import asyncio
 import re
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..core import events
 from ..core.audience import Audience
 from ..core.errors import Trouble
-from ..core.request import Request
+from ..core.request import Person, Request
 from ..web.links import links_in
 from .lifecycle import Lifecycle
 
@@ -30,6 +30,8 @@ class Steering:
         self._changed = changed
         # What the asker added that the model has acted on.
         self.heeded: list[str] = []
+        # All whose words it has taken since the request, in that order.
+        self.steerers: list[Person] = []
         self._words = [request.words]
         self._answer: asyncio.Future[str] | None = None
         # Not yet sent; sent to the session; and in the model call that is under way.
@@ -41,14 +43,25 @@ class Steering:
     def awaits_answer(self) -> bool:
         return self._answer is not None
 
+    @property
+    def guest(self) -> Person | None:
+        """The plan's author, once they have steered what runs with someone else's authority."""
+        return next((each for each in self.steerers if not each.same_as(self._request.asker)), None)
+
+    @property
+    def askers(self) -> tuple[str, ...]:
+        """The keys of those for whom approving its actions would be approving their own."""
+        return (*self._request.askers, *(key for each in self.steerers for key in each.own_keys))
+
     def hear(self, request: Request) -> bool:
         """Returns whether it takes these words, as an answer or to steer by."""
         mine = self._request
-        if self._life.is_over or request.asker.seat is not mine.asker.seat:
+        is_asker = request.asker.seat is mine.asker.seat
+        if self._life.is_over or not (is_asker or mine.author in request.asker.own_keys):
             return False
         if not request.asker.typed or request.plan or request.words != request.text:
             return False
-        if self._answer and not self._answer.done():
+        if is_asker and self._answer and not self._answer.done():
             self._answer.set_result(request.text)
             self.heeded.append(request.text)
             self._finish(request.id)
@@ -60,6 +73,7 @@ class Steering:
         # The channel may have closed since the task began.
         self._read(request.audience)
         self._words.append(request.words)
+        self.steerers.append(request.asker)
         return True
 
     def join(self, line: Request) -> bool:

@@ -1,25 +1,32 @@
-"""Commands for approvers."""
+"""Commands on the actions and plans that wait for an approver."""
 
 import re
 import time
+from collections.abc import Collection
 from dataclasses import replace
 
 from supybot.commands import optional
 
 from ..agent.runner import Runner
 from ..core.audience import ANYONE
+from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.status import Board, Decision, Pending, Plan
 from ..intake.addressing import APPROVAL_ID
 from ..intake.caller import Caller, private_route
 from ..output.pager import Pager
 from ..policy import approval
+from ..settings.values import value
 from ..store.state import Store
 from .base import Group, command, require
 
-# Enough lines for a small change with its context.
-_SHOWN = 10
 _ID = optional(("matches", re.compile(rf"(?i)^{APPROVAL_ID}$"), "Not an id."))
+
+
+def require_second_approver(caller: Caller, askers: Collection[str]) -> None:
+    """Holds the caller to `selfApproval`. `askers` are the own keys of those who asked."""
+    allowed = value("selfApproval", caller.network, caller.channel)
+    approval.require_another(caller.person, askers, self_approval=allowed)
 
 
 class Approvers(Group):
@@ -38,9 +45,12 @@ class Approvers(Group):
         further ordinary edits, or that exact command again, until the task ends.
         """
         pending = self._pending(caller, id_[0] if id_ else "")
+        require_second_approver(caller, pending.askers)
         if isinstance(pending, Plan):
+            self._require_settled(pending)
             text = f"The plan is approved. Carry it out.\n{pending.detail}"
             request = self._intake.take(caller, text, words=pending.words, author=pending.author)
+            request = replace(request, authors=pending.askers)
             self._runner.post(lambda agent: agent.resume(request), request.route)
         self._decide(caller, pending, Decision(True, caller.person.user, whole_task=bool(task)))
 
@@ -51,18 +61,12 @@ class Approvers(Group):
         Refuses the waiting action or plan. The model is told an approver's reason. An op of the
         channel can refuse one too.
         """
-        id_, _space, reason = (text or "").partition(" ")
-        if not re.fullmatch(APPROVAL_ID, id_.lower()):
-            id_, reason = "", text or ""
+        id_, reason = _id_and_rest(text or "")
         pending = self._pending(caller, id_, ops_too=True)
         reason = reason if caller.person.approver else ""
         withheld = self._intake.withholds(caller, reason) if reason else ""
         reason = "" if withheld else reason
         audience = caller.audience if reason else ANYONE
-        if isinstance(pending, Plan):
-            thread = caller.conversation.thread_of(pending.author)
-            note = f"The plan was turned down. {reason}".strip()
-            self._runner.post(lambda agent: agent.note(thread, note, audience))
         decider = caller.person.user or caller.person.hostmask
         self._decide(caller, pending, Decision(False, decider, reason, audience=audience))
         return f"{_('Denied %s.') % pending.id} {withheld}".strip()
@@ -76,8 +80,54 @@ class Approvers(Group):
         pending = self._pending(caller, id_[0] if id_ else "", deciding=False)
         private = pending.sensitive and caller.channel
         route = private_route(caller.irc, caller.person) if private else caller.route
-        self._pager.show(replace(route, max_lines=max(route.max_lines, _SHOWN)), pending.detail)
+        self._pager.show(route, pending.detail)
         return _("It concerns a secret file, so I sent it to you in private.") if private else None
+
+    @command("text")
+    def revise(self, caller: Caller, text: str) -> None:
+        """[<id>] <text>
+
+        Has the agent make another version of a plan. For its author or an approver.
+        """
+        self._revise_plan(caller, *_id_and_rest(text))
+
+    @command(_ID)
+    def discard(self, caller: Caller, id_: re.Match[str] | None) -> str:
+        """[<id>]
+
+        Drops a plan. For its author or an approver.
+        """
+        return self._discard_plan(caller, id_[0] if id_ else "")
+
+    def _revise_plan(self, caller: Caller, id_: str, wish: str) -> None:
+        plan = self._own_plan(caller, id_)
+        self._require_settled(plan)
+        if not wish:
+            raise Trouble(_("Say what to change, as in: copilot revise %s add a test") % plan.id)
+        text = f"Revise the plan, and give all of it again: {wish}\nThe plan so far:\n{plan.detail}"
+        words = f"{plan.words}\n{wish}"
+        request = self._intake.take(caller, text, plan=True, words=words, author=plan.author)
+        request = replace(request, authors=(*plan.askers, *caller.person.own_keys))
+        self._store.plans.revise(caller.conversation, plan, request.id)
+        self._runner.post(lambda agent: agent.resume(request), request.route)
+
+    def _discard_plan(self, caller: Caller, id_: str) -> str:
+        plan = self._own_plan(caller, id_)
+        self._decide(caller, plan, Decision(False, caller.person.user))
+        return _("Discarded %s.") % plan.id
+
+    def _own_plan(self, caller: Caller, id_: str) -> Plan:
+        self._intake.admit(caller)
+        plans = self._store.plans.get(caller.conversation)
+        plan = approval.plan_meant(plans, id_, caller.person)
+        allowed = caller.person.approver or plan.author in caller.person.own_keys
+        require(caller, allowed, _("Only the plan's author or an approver can do that."))
+        require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+        return plan
+
+    def _require_settled(self, plan: Plan) -> None:
+        if self._store.plans.is_being_revised(plan):
+            raise Trouble(_("%s is being revised. Wait for the new version.") % plan.id)
 
     def _pending(
         self, caller: Caller, id_: str, *, deciding: bool = True, ops_too: bool = False
@@ -96,9 +146,20 @@ class Approvers(Group):
     def _decide(self, caller: Caller, pending: Pending, decision: Decision) -> None:
         conversation = caller.conversation
         self._board.settled[conversation] = time.monotonic()
-        if isinstance(pending, Plan):
-            self._store.plans.remove(conversation, pending.author)
-        else:
+        if not isinstance(pending, Plan):
             self._runner.post(
                 lambda agent: agent.decide(conversation, pending.id, decision), caller.route
             )
+            return
+        self._store.plans.remove(conversation, pending.author)
+        if not decision.allowed:
+            thread, revision = conversation.thread_of(pending.author), pending.revision
+            note = f"The plan was turned down. {decision.reason}".strip()
+            self._runner.post(lambda agent: agent.stop(conversation, lambda r: r.id == revision))
+            self._runner.post(lambda agent: agent.note(thread, note, decision.audience))
+
+
+def _id_and_rest(text: str) -> tuple[str, str]:
+    id_, _space, rest = text.partition(" ")
+    id_ = id_.rstrip(":,")
+    return (id_, rest.strip()) if re.fullmatch(APPROVAL_ID, id_.lower()) else ("", text)

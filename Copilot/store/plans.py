@@ -1,5 +1,8 @@
 """The plans that wait for an approver: in each conversation, one for each author."""
 
+import json
+import threading
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..core.request import ConversationId
@@ -7,32 +10,59 @@ from ..core.status import Plan
 from .database import Database
 
 
+class _Shown(threading.Event):
+    def __init__(self, then: Callable[[], None]) -> None:
+        super().__init__()
+        self._then = then
+
+    def set(self) -> None:
+        super().set()
+        self._then()
+
+
 class Plans:
+    """A plan is saved once it has been shown, so that no restart makes an unseen one startable."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._plans: dict[str, dict[str, Plan]] = {}
-        for key, author, id_, detail, words, needs_id in database.read("SELECT * FROM plans"):
-            plan = Plan(id_, detail, needs_id=needs_id, author=author, words=words)
+        for key, author, id_, detail, words, needs_id, askers in database.read(
+            "SELECT * FROM plans"
+        ):
+            keys = tuple(json.loads(askers))
+            plan = Plan(id_, detail, needs_id=needs_id, askers=keys, author=author, words=words)
             plan.shown.set()
             self._plans.setdefault(key, {})[author] = plan
 
     def get(self, conversation: ConversationId) -> list[Plan]:
         return list(self._plans.get(conversation.key, {}).copy().values())
 
-    def put(self, conversation: ConversationId, plan: Plan) -> None:
+    def propose(self, conversation: ConversationId, plan: Plan) -> Plan:
+        """It takes the place of its author's last one. Returns it as it is kept."""
+        plan = replace(plan, shown=_Shown(lambda: self._save(conversation, plan.author)))
         with self._database.lock:
+            self.remove(conversation, plan.author)
             self._plans.setdefault(conversation.key, {})[plan.author] = plan
-            self._database.write(
-                "REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?)",
-                *(conversation.key, plan.author, plan.id, plan.detail, plan.words, plan.needs_id),
-            )
+        return plan
 
     def outdate(self, conversation: ConversationId) -> None:
         """The talk has moved on."""
         with self._database.lock:
             for plan in self.get(conversation):
                 if not plan.needs_id:
-                    self.put(conversation, replace(plan, needs_id=True))
+                    self._plans[conversation.key][plan.author] = replace(plan, needs_id=True)
+                    self._save(conversation, plan.author)
+
+    def revise(self, conversation: ConversationId, plan: Plan, request_id: int) -> None:
+        """That request is to make its next version. If it comes to nothing, this one stands."""
+        with self._database.lock:
+            for each in self.get(conversation):
+                if each.id == plan.id:
+                    self._plans[conversation.key][each.author] = replace(each, revision=request_id)
+
+    def is_being_revised(self, plan: Plan) -> bool:
+        statement = "SELECT 1 FROM tasks WHERE id = ? AND state != 'held'"
+        return bool(self._database.read(statement, plan.revision))
 
     def remove(self, conversation: ConversationId, author: str) -> None:
         with self._database.lock:
@@ -44,3 +74,13 @@ class Plans:
     def erase(self, conversation: ConversationId) -> None:
         self._plans.pop(conversation.key, None)
         self._database.write("DELETE FROM plans WHERE place = ?", conversation.key)
+
+    def _save(self, conversation: ConversationId, author: str) -> None:
+        with self._database.lock:
+            plan = self._plans.get(conversation.key, {}).get(author)
+            if plan and plan.shown.is_set():
+                self._database.write(
+                    "REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    *(conversation.key, author, plan.id, plan.detail, plan.words, plan.needs_id),
+                    json.dumps(plan.askers),
+                )
