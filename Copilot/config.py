@@ -91,6 +91,8 @@ _add("allow", choice("auto", "everyone", "registered", "voiced", "ops", "approve
     'everyone'.""")))
 _add("approvers", kinds.BotUsers([], _(
     """Names of the bot users who may approve the agent's actions. The owner always may.""")))
+_add("selfApproval", Boolean(True, _(
+    """Whether approvers may approve what they have asked for. False makes it need another.""")))
 _add("directMessages", choice("nobody", "registered", "members", "everyone")("members", _(
     """Who may ask in private. 'members' are those of an enabled channel, and the bot's
     admins.""")))
@@ -176,6 +178,9 @@ _add("permissions", choice("default", "full")("default", _(
 _add("permissions.read", Rule("allow", _("""Reading and searching the workspace.""")))
 _add("permissions.write", Rule("ask", _("""Changing files in the workspace.""")))
 _add("permissions.shell", Rule("ask", _("""Running shell commands.""")))
+_add("permissions.commands", kinds.Commands([], _(
+    """Commands that need no approval in the sandbox, with any further arguments. Commas separate
+    them, as in: pytest, make check""")))
 _add("permissions.web", Rule("ask", _(
     """Reading a URL that nobody in the conversation wrote.""")))
 _add("sandbox", Boolean(True, _(

@@ -11,6 +11,7 @@ from supybot import callbacks, ircdb, schedule, world
 from supybot.i18n import internationalizeDocstring
 
 from .commands.approvers import Approvers
+from .commands.changes import Changes
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
 from .commands.login import Account
@@ -35,7 +36,7 @@ class Copilot(callbacks.Plugin):
     'copilot doctor'. An op switches it on in a channel with 'copilot enable', and from then on it
     answers when the bot is mentioned."""
 
-    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Reports, Owner, Account):
+    class copilot(Everyone, Notes, Privacy, Ops, Approvers, Changes, Reports, Owner, Account):
         """Nested, so that no command collides with another plugin's."""
 
     def __init__(self, irc: Any) -> None:

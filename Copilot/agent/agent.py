@@ -80,6 +80,7 @@ class Agent:
             background=background,
             log=log,
         )
+        self.changes = self._assembly.changes
         self._doctor = partial(
             Doctor,
             rehearse=self._assembly.rehearse,

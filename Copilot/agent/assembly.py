@@ -23,6 +23,7 @@ from ..tools.toolbox import Toolbox
 from . import blueprints, judge, summary
 from .approvals import Approvals
 from .attempts import Attempts
+from .changes import Changes
 from .context import ToolContext
 from .conversation import Conversation
 from .draft import Draft
@@ -36,6 +37,7 @@ from .meter import Meter
 from .models import Models
 from .oversight import Oversight
 from .progress import Progress
+from .proposals import Proposals
 from .references import References
 from .reporter import Reporter
 from .running import Running
@@ -73,7 +75,9 @@ class Assembly:
         self._slots = Slots()
         self._locks = WorkspaceLocks()
         self._reported: dict[ConversationId, set[str]] = {}
-        self._reporter = Reporter(self.output, store.tasks, store.plans)
+        self.changes = Changes(store, self._locks, self.output)
+        proposals = Proposals(store.plans, self.view, self.output, self.background)
+        self._reporter = Reporter(self.output, store.tasks, proposals)
         self._recall = self.library.recall
         self._inheritance = Inheritance(store.threads, store.exchanges)
 
@@ -189,6 +193,7 @@ class Assembly:
         approvals = Approvals(
             request,
             life,
+            steering=steering,
             view=self.view,
             output=output,
             pages=store.pages,
@@ -196,15 +201,16 @@ class Assembly:
             changed=changed,
         )
         say_once = cache(partial(output.say, request.route))
+        recorder = partial(self.changes.recorder, request)
         gate = Gate(
             request,
             life,
             memory=memory,
             meter=meter,
             approvals=approvals,
-            workbench=Workbench(life, self._locks, self.directory, say_once),
+            workbench=Workbench(life, self._locks, self.directory, say_once, recorder),
             audit=store.audit,
-            has_named=steering.has_named,
+            steering=steering,
             say_once=say_once,
         )
         context = ToolContext(

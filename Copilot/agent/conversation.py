@@ -45,7 +45,8 @@ class Conversation:
         own, limits = self.threads.get(request.thread), request.settings.limits
         if self._erasures:
             request = replace(request, backlog=())
-        if own and own.steer(request):
+        # A plan runs in its approver's thread, and its author may steer it there.
+        if any(each.steer(request) for each in (own, *self.threads.values()) if each):
             return
         would_wait = (own and own.is_working) or self._slots.are_taken(limits.concurrent)
         if would_wait and sum(each.waiting for each in self.threads.values()) >= limits.queue:

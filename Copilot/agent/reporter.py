@@ -6,26 +6,24 @@ from ..core.alert import Event
 from ..core.i18n import _
 from ..core.protocols import Output
 from ..core.request import Request, Unfinished
-from ..core.status import Plan
-from ..store.plans import Plans
 from ..store.tasks import Tasks
 from ..text.plain import one_line
-from .approvals import addressed, new_id
 from .ending import Ending, Outcome
+from .proposals import Proposals
 
 
 class Reporter:
-    def __init__(self, output: Output, tasks: Tasks, plans: Plans) -> None:
+    def __init__(self, output: Output, tasks: Tasks, proposals: Proposals) -> None:
         self._output = output
         self._tasks = tasks
-        self._plans = plans
+        self._proposals = proposals
 
     def taken(self, request: Request) -> None:
         self._tasks.add(Unfinished.of(request))
 
     def started(self, request: Request) -> None:
         self._tasks.start(request.id)
-        self._plans.outdate(request.conversation)
+        self._proposals.outdate(request)
 
     def withdrawn(self, request: Request) -> None:
         self._tasks.finish(request.id)
@@ -53,24 +51,10 @@ class Reporter:
             if ending.outcome is Outcome.ANSWERED:
                 self._tasks.answered(request.id)
             if ending.outcome is Outcome.ANSWERED and request.plan:
-                self._propose(request, answer)
+                self._proposals.make(request, answer)
             elif ending.outcome is Outcome.ANSWERED and was_long:
                 self._output.alert(request, Event.COMPLETE, _("A long task is done."), request.text)
             self._tell(request, ending.message)
-
-    def _propose(self, request: Request, steps: str) -> None:
-        plan = Plan(
-            new_id(self._plans.get(request.conversation)),
-            steps,
-            author=request.asker.key,
-            words=request.words,
-        )
-        self._plans.put(request.conversation, plan)
-        line = _(
-            "An approver can start this plan with copilot approve %s, or drop it with copilot deny."
-        )
-        self._output.act(request.route, addressed(request, line % plan.id), plan.shown)
-        self._output.alert(request, Event.APPROVAL, _("A plan waits for approval."), request.text)
 
     def _tell(self, request: Request, line: str) -> None:
         self._output.say(request.route, line, partial(self._tasks.finish, request.id))

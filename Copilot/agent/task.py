@@ -206,6 +206,9 @@ class Task:
             return Result(_OVER.reason, ok=False)
         return await self._toolbox.call(tool, arguments)
 
+    async def done(self, tool: str, arguments: Any) -> None:
+        await self._gate.done(tool, arguments)
+
     def interjections(self) -> list[str]:
         if not self._is_listening:
             return []

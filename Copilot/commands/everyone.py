@@ -1,5 +1,6 @@
 """Commands for anyone who talks to the agent."""
 
+from dataclasses import replace
 from functools import partial
 
 from supybot.commands import optional
@@ -109,6 +110,7 @@ class Everyone(Group):
             caller = self._intake.caller(caller.irc, caller.msg, typed=False)
         words = f"{held.words}\n{guidance or ''}".strip()
         request = self._intake.take(caller, text, plan=held.plan, words=words)
+        request = replace(request, authors=(held.person, *caller.person.own_keys))
         self._store.tasks.release(held)
         self._runner.post(lambda agent: agent.resume(request), request.route)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from .audience import Readers
 
@@ -26,6 +26,14 @@ class Kind(Enum):
     SUBAGENT = auto()
 
 
+class Command(NamedTuple):
+    """One in a line of them."""
+
+    words: tuple[str, ...]
+    # It only shows git's status, diff or log.
+    looks: bool
+
+
 @dataclass(frozen=True)
 class Action:
     kind: Kind
@@ -44,3 +52,15 @@ class Action:
     # Who would see the model's words, and by what name it calls them, if they go out on IRC.
     readers: Readers | None = None
     addressee: str = ""
+    # A small change, exactly, on one line.
+    preview: str = ""
+    # All that a command line would run, if that is certain.
+    commands: tuple[Command, ...] = ()
+
+    @property
+    def only_looks(self) -> bool:
+        return bool(self.commands) and all(each.looks for each in self.commands)
+
+    @property
+    def may_change_files(self) -> bool:
+        return self.kind in (Kind.WRITE, Kind.SHELL, Kind.MCP) and not self.only_looks

@@ -62,5 +62,8 @@ class Handler(Protocol):
     async def call(self, tool: str, arguments: Any) -> Result:
         """Runs one of the blueprint's tools."""
 
+    async def done(self, tool: str, arguments: Any) -> None:
+        """Called after every call that was allowed, with what it was run with."""
+
     def interjections(self) -> list[str]:
         """Takes the messages that the model should see before its next step."""

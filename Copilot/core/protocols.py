@@ -50,6 +50,9 @@ class Output(Protocol):
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         """Plain words that may take several lines."""
 
+    def show(self, route: Route, text: str) -> None:
+        """A command or diff, which must arrive exactly."""
+
     def act(
         self,
         route: Route,

@@ -90,6 +90,11 @@ class Person:
     def key(self) -> str:
         return self.keys[0]
 
+    @property
+    def own_keys(self) -> tuple[str, ...]:
+        """Those that nobody else has."""
+        return self.keys[:-1] or self.keys
+
     def keeps(self, conversation: ConversationId) -> bool:
         """Whether its history is theirs to compact or clear."""
         return self.op if conversation.channel else self.typed
@@ -173,8 +178,10 @@ class Request:
     fallback: Access | None = None
     # As much of `text` as people wrote, rather than a model. Only its links are trusted.
     words: str = ""
-    # The key of the person whose plan this carries out.
+    # The key of the person whose plan this carries out or revises.
     author: str = ""
+    # The own keys of all who have asked for it, if that is not just the asker.
+    authors: tuple[str, ...] = ()
     # The keys of the one for whom a bridge outside `relays` asks.
     passed_on: tuple[str, ...] = ()
     backlog: tuple[Line, ...] = ()
@@ -206,7 +213,12 @@ class Request:
     @property
     def keys(self) -> tuple[str, ...]:
         """Of those whose words it holds, for opt-outs."""
-        return self.asker.keys + self.passed_on
+        return tuple(dict.fromkeys(self.asker.keys + self.passed_on + self.authors))
+
+    @property
+    def askers(self) -> tuple[str, ...]:
+        """The keys of those for whom approving it would be approving their own."""
+        return self.authors or self.asker.own_keys
 
     def joined(self, line: "Request") -> "Request | None":
         """With `line` at its end, if both are of one paste. Only then do they share a route."""
@@ -214,7 +226,7 @@ class Request:
         return replace(self, text=text, words=text) if line.route is self.route else None
 
     def belongs_to(self, person: Person) -> bool:
-        return self.asker.same_as(person) or self.author == person.key
+        return self.asker.same_as(person) or self.author in person.own_keys
 
 
 @dataclass(frozen=True)

@@ -130,6 +130,8 @@ class Permissions:
     # Whether `full` holds for this request, and whether it was asked for but does not.
     full: bool = False
     full_withheld: bool = False
+    # The first words of each command that needs no approval in the sandbox.
+    commands: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,7 @@ class Settings:
     alerting: Alerting
     # The start of a page's link, or empty if there are no pages.
     page_url: str
+    self_approval: bool = True
 
     @property
     def only_from(self) -> frozenset[int] | None:

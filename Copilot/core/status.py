@@ -18,6 +18,8 @@ class Pending:
     sensitive: bool = False
     # The talk has moved on, so a bare "approve" may be meant for something else.
     needs_id: bool = False
+    # The keys of those for whom approving it would be approving their own.
+    askers: tuple[str, ...] = ()
     # Until its line has gone out, an "approve" can only have been meant for something else.
     shown: threading.Event = field(default_factory=threading.Event)
     # The other threads that have been at work meanwhile. A "yes" there may answer their own talk.
@@ -30,6 +32,8 @@ class Plan(Pending):
 
     author: str
     words: str
+    # The id of the last request for another version.
+    revision: int = 0
 
 
 @dataclass(frozen=True)

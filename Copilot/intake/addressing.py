@@ -52,19 +52,20 @@ _CHANNEL = r"([#&!+]\S+)?"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
     **dict.fromkeys(("help", "models", "status", "usage", "logout", "audit", "notes"), ""),
+    **dict.fromkeys(("diff", "undo"), ""),
     **dict.fromkeys(("enable", "disable", "doctor"), _CHANNEL),
-    **dict.fromkeys(("ask", "plan", "remember", "search"), _ANY),
+    **dict.fromkeys(("ask", "plan", "remember", "search", "revise"), _ANY),
     **dict.fromkeys(("resume", "deny", "login"), f"{_ANY}?"),
     "forget": r"#?\d+",
     "stop": r"(\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
-    "show": f"({APPROVAL_ID})?",
+    **dict.fromkeys(("show", "discard"), f"({APPROVAL_ID})?"),
     "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
 }
 # These are enough without "copilot" in front, while there is something for them to act on.
 _CONTROL = re.compile(
-    rf"(stop|resume|abort|more|(?:approve|deny|show)(?:\s+{APPROVAL_ID})?|approve(?:\s+\w+)?\s+task)"
-    r"[\s.!]*",
+    rf"(stop|resume|abort|more|diff|undo|(?:approve|deny|show|discard)(?:\s+{APPROVAL_ID})?"
+    r"|approve(?:\s+\w+)?\s+task)[\s.!]*",
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
@@ -162,7 +163,7 @@ def read(
             # And "login page broken" is a question, as no word of it could be a token.
             if not words or max(map(len, words)) >= 20:
                 return command
-        elif not words or name not in ("resume", "deny") or applies(name):
+        elif not words or name not in ("resume", "deny", "revise") or applies(name):
             return command
     # After "@bot", Limnoria would not have run a command either.
     heard = _addressed(rest or text, (lambda text: False) if opening[1] else is_command, applies)

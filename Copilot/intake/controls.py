@@ -13,6 +13,7 @@ from ..core.request import Route
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..policy.pacing import Rate
+from ..settings.values import value
 from . import typed
 from .addressing import Command
 from .botcommands import Outer
@@ -20,6 +21,7 @@ from .caller import Caller
 from .intake import Intake
 
 HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"})
+HINTED |= {"diff", "undo", "revise", "discard"}
 # More than anyone can read pages.
 _USEFUL_PER_MINUTE = 30
 _PAGES_AHEAD = 2
@@ -54,6 +56,8 @@ class Controls:
                 return bool(intake.board.busy(conversation)) or self._outbox.has_lines(conversation)
             case "resume" | "abort":
                 return bool(intake.store.tasks.held(conversation))
+            case "diff" | "undo":
+                return bool(value("workspace", caller.network, caller.channel))
             case "yes":
                 return self._is_asked_to_decide(caller) and not intake.awaits_answer(caller)
         return bool(intake.board.pending(conversation) or intake.store.plans.get(conversation))

@@ -120,15 +120,20 @@ class IrcView:
     def approver_present(self, request: Request) -> bool:
         asker = request.asker
         irc = irc_of(request)
+        barred = () if request.settings.self_approval else request.askers
+        is_own = "approvers" in asker.standing and not asker.seat.gone and not barred
         if not request.conversation.channel:
-            return "approvers" in asker.standing and not asker.seat.gone
+            return is_own
         state = irc.state.channels.get(request.conversation.channel)
         known = irc.state.nicksToHostmasks
         nicks = (state.ops if request.conversation.scope else state.users) if state else ()
-        if "approvers" in asker.standing and asker.seat.nick in nicks and not asker.seat.gone:
+        if is_own and asker.seat.nick in nicks:
             return True
-        approvers = request.settings.approvers
-        return any(is_approver(known.get(nick, ""), approvers) for nick in nicks)
+        return any(
+            is_approver(known.get(nick, ""), request.settings.approvers)
+            and set(barred).isdisjoint(self._own_keys(irc, nick))
+            for nick in nicks
+        )
 
     @on_main
     def may_move(self, request: Request, channel: str) -> None:
@@ -141,6 +146,11 @@ class IrcView:
     @on_main
     def move(self, request: Request, channel: str, *, join: bool) -> None:
         irc_of(request).queueMsg(ircmsgs.join(channel) if join else ircmsgs.part(channel))
+
+    def _own_keys(self, irc: Any, nick: str) -> tuple[str, ...]:
+        hostmask, account = irc.state.nicksToHostmasks[nick], irc.state.nicksToAccounts.get(nick)
+        seat = self._intake.roster.find(irc, hostmask)
+        return self._intake.identities.keys(irc.network, hostmask, account or "", seat)[:-1]
 
     def _backlog(self, irc: Any, request: Request, channel: str) -> Backlog:
         if not (channel or request.conversation.channel):

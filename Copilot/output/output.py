@@ -37,6 +37,9 @@ class IrcOutput:
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         self._main.call(self._pager.tell, route, tuple(paragraphs))
 
+    def show(self, route: Route, text: str) -> None:
+        self._main.call(self._pager.show, route, text)
+
     def act(
         self,
         route: Route,

@@ -41,6 +41,9 @@ class Observer:
     async def call(self, tool: str, arguments: Any) -> Result:
         return Result("There are no tools.", ok=False)
 
+    async def done(self, tool: str, arguments: Any) -> None:
+        pass
+
     def interjections(self) -> list[str]:
         return []
 

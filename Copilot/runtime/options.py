@@ -8,7 +8,8 @@ from copilot.session import ModelCapabilitiesOverride, ModelSupportsOverride
 
 from ..core.blueprint import Blueprint
 from ..providers.presets import config_for
-from ..workspace.sandbox import confinement, instructing
+from ..workspace.customizations import instructing
+from ..workspace.sandbox import confinement
 from .connection import UNUSED_SERVERS
 
 # Which of the file tools a session really gets depends on its model.

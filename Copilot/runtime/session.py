@@ -197,6 +197,8 @@ class Session:
         return {"permissionDecision": "allow", **changes}
 
     async def _after_tool(self, call: Any, _context: object) -> dict[str, Any] | None:
+        if self.handler:
+            await self.handler.done(call["toolName"], call["toolArgs"])
         await self._interject()
         result = call.get("toolResult") or {}
         text = result.get("textResultForLlm", "")

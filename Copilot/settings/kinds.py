@@ -15,7 +15,7 @@ from ..core.i18n import _
 from ..knowledge.docs import sources
 from ..providers import presets
 from ..store import secrets
-from ..workspace import paths
+from ..workspace import commandline, paths
 from . import credentials
 from .values import Destination, key_file, level_of, private_paths, value
 
@@ -64,6 +64,14 @@ class ReadPaths(Names):
         for name in names if _is_new(self, "") else ():
             _refuse_if_not(lambda text: paths.check_readable(text, private_paths()), name)
         super().setValue(names)
+
+
+class Commands(registry.CommaSeparatedListOfStrings):
+    def setValue(self, commands: list[str]) -> None:
+        commands = [each.strip() for each in commands if each.strip(" \"'")]
+        for each in commands:
+            _refuse_if_not(commandline.words_of, each)
+        super().setValue(commands)
 
 
 class DocSources(Names):

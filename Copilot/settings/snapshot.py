@@ -16,6 +16,7 @@ from ..core.settings import (
     Settings,
     Webhook,
 )
+from ..workspace import commandline
 from . import values
 from .values import reveal, value
 
@@ -93,17 +94,23 @@ def settings(
         supervisor_model=get("supervisor.model"),
         alerting=alerting(network, channel, log),
         page_url=page_url(),
+        self_approval=get("selfApproval"),
     )
 
 
 def _permissions(network: str, channel: str, person: Person, allowed: str) -> Permissions:
+    # A trigger or an alias may speak for an approver in words that a stranger chose.
+    borrowed = not person.typed and allowed != "everyone"
+
     def rule(name: str) -> Rule:
         chosen: Rule = value(f"permissions.{name}", network, channel)
-        # A trigger or an alias may speak for an approver in words that a stranger chose.
-        borrowed = not person.typed and allowed != "everyone"
         return "ask" if borrowed and chosen == "allow" else chosen
 
     wanted = value("permissions", network, channel) == "full"
     full = wanted and allowed == "approvers" and person.approver
     withheld = wanted and not full
-    return Permissions(rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld)
+    listed = () if borrowed else value("permissions.commands", network, channel)
+    commands = tuple(map(commandline.words_of, listed))
+    return Permissions(
+        rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld, commands
+    )

@@ -14,6 +14,7 @@ from .database import Database
 from .eraser import Eraser
 from .erasures import Erasures
 from .exchanges import Exchanges
+from .journals import Journals
 from .models import ModelFacts
 from .notes import Notes
 from .optouts import OptOuts
@@ -49,6 +50,7 @@ class Store:
         self.notes = Notes(self.database)
         self.erasures = Erasures(self.database)
         self.recordings = Recordings(self.database, self.erasures)
+        self.journals = Journals(directory / "changes")
         self.eraser = Eraser(self.database)
         self.eraser.register(
             self.threads.erase,
@@ -60,6 +62,7 @@ class Store:
             self.remainders.erase,
             self.notes.erase,
             self.erasures.erase,
+            self.journals.erase,
         )
 
     def is_reachable(self, network: str, scope: str) -> bool:
@@ -84,3 +87,4 @@ class Store:
         self.audit.prune()
         self.pages.prune()
         self.remainders.prune()
+        self.journals.prune()

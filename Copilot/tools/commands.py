@@ -26,7 +26,8 @@ async def command(context: Context, arguments: Command) -> Intent:
         text = quoted("|", "\n".join(replies)) if replies else "It gave no reply."
         return Result(text, audience=ANYONE)
 
-    return Intent(Action(Kind.COMMAND, record=f"bot_command {name}"), run)
+    summary = f"bot_command {arguments.command}"
+    return Intent(Action(Kind.COMMAND, summary, record=f"bot_command {name}"), run)
 
 
 TOOLS = (

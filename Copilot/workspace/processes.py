@@ -13,14 +13,14 @@ def kill(marked: Callable[[dict[str, str]], bool]) -> None:
     doomed: set[psutil.Process] = set()
     # All are stopped first, so that none can start another while the rest are killed.
     for _round in range(_MOST_ROUNDS):
-        if not (more := _find(marked) - doomed):
+        if not (more := find(marked) - doomed):
             break
         _each(more, psutil.Process.suspend)
         doomed |= more
     _each(doomed, psutil.Process.kill)
 
 
-def _find(marked: Callable[[dict[str, str]], bool]) -> set[psutil.Process]:
+def find(marked: Callable[[dict[str, str]], bool]) -> set[psutil.Process]:
     found = []
     children: dict[int, list[psutil.Process]] = {}
     for process in psutil.process_iter():

@@ -10,31 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.blueprint import Blueprint
-from . import instructions
 from .mounts import NESTED, bubblewrap
 from .paths import readable
-
-# This one of the runtime's subagents loads the instruction files, even when told not to.
-SUBAGENT_REPLACED = "general-purpose"
-SUBAGENT = "worker"
-
-
-def instructing(blueprint: Blueprint) -> dict[str, Any]:
-    """The session options that give the model the blueprint's and the workspace's instructions."""
-    assert blueprint.workspace
-    found = instructions.read(blueprint.workspace)
-    subagent = {
-        "name": SUBAGENT,
-        "description": "Does a complex subtask of any kind, with all tools.",
-        "prompt": f"Do the subtask that you are given, and report the result.\n\n{found}".strip(),
-    }
-    content = f"{blueprint.instructions}\n\n{found}".strip()
-    return {
-        "system_message": {"mode": "append", "content": content},
-        "skip_custom_instructions": True,
-        "excluded_builtin_agents": [SUBAGENT_REPLACED],
-        "custom_agents": [subagent],
-    }
 
 
 def confinement(blueprint: Blueprint, programs: tuple[Path, ...]) -> dict[str, Any]:

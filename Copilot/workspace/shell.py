@@ -85,6 +85,11 @@ class Shell:
         # This shell never reaches the command. It is there for the model and the runtime's checks.
         return _OPENING % f"{root.name}/{self._count}" + command
 
+    def is_busy(self) -> bool:
+        """Whether anything that the commands started is still running."""
+        root = str(self._scratch.root)
+        return bool(processes.find(lambda environment: environment.get(_TASK_MARK) == root))
+
     def close(self) -> None:
         """Ends all that the commands started, and removes their files."""
         self._watchdog.stop()

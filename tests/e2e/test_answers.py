@@ -42,10 +42,11 @@ def test_a_long_answer_is_paged_and_nothing_is_lost(start_bot, running, model):
     alice = bot.person("alice")
     model.script("```\n" + "".join(f"row{n} = a*b*c\n\n" for n in range(60)) + "```")
     alice.say("#chan", "bot: rows")
-    assert "row3 = a*b*c" in alice.expect(r"\(more: @copilot more\)$").text
-    assert len(alice.heard) == 4
+    alice.expect(r"row3 = a\*b\*c$")
+    alice.expect(r"^\(more: @copilot more\)$")
+    assert len(alice.heard) == 5
     alice.say("#chan", "bot: more")
-    assert "row7" in alice.expect(r"\(more: @copilot more\)$").text
+    alice.expect(r"^\(more: @copilot more\)$")
     assert re.findall(r"row(\d+) = a\*b\*c", " ".join(texts(alice))) == list("01234567")
     assert len(model.requests) == 1
 

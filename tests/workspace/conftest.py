@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from harness import cached_runtime
 from limnoria_copilot.core.blueprint import Blueprint
+from limnoria_copilot.workspace.changes import Recorder
 from limnoria_copilot.workspace.work import Work
 
 ENVIRONMENT = {"PATH": "/usr/bin:/bin"}
@@ -15,14 +16,17 @@ class Task:
         self.root = root
         self.data = data
         self.programs = (cached_runtime().resolve().parents[2] / "ripgrep",)
-        self.work = Work(Blueprint(None, "", workspace=root, **options), data, self.programs)
+        self.stem = data / "changes" / "journal"
+        blueprint = Blueprint(None, "", workspace=root, **options)
+        self.work = Work(blueprint, data, self.programs, Recorder(self.stem, root, ""))
 
     def prepare(self, tool, **arguments):
         return self.work.prepare(tool, arguments, self.work.describe(tool, arguments))
 
-    def run(self, command):
-        return subprocess.run(
-            ["bash", "-c", self.prepare("bash", command=command)["command"]],
+    def run(self, command, *, returns=True):
+        prepared = self.prepare("bash", command=command)
+        done = subprocess.run(
+            ["bash", "-c", prepared["command"]],
             cwd=self.root,
             env=ENVIRONMENT | {"TMPDIR": self.data / "tmp"},
             stdout=subprocess.PIPE,
@@ -30,6 +34,9 @@ class Task:
             text=True,
             timeout=60,
         )
+        if returns:
+            self.work.done("bash", prepared)
+        return done
 
     def output(self, command):
         return self.run(command).stdout

@@ -10,7 +10,7 @@ UPDATE audit SET verbatim = 1;
 
 CREATE TABLE plans (
     place TEXT, author TEXT, id TEXT NOT NULL, detail TEXT NOT NULL, words TEXT NOT NULL,
-    needs_id INTEGER NOT NULL, PRIMARY KEY (place, author));
+    needs_id INTEGER NOT NULL, askers TEXT NOT NULL, PRIMARY KEY (place, author));
 CREATE TABLE traits (source TEXT, model TEXT, found TEXT NOT NULL, PRIMARY KEY (source, model));
 
 CREATE TABLE connections (
