@@ -12,6 +12,7 @@ from supybot.i18n import internationalizeDocstring
 
 from .commands import plugins
 from .commands.approvers import Approvers
+from .commands.changes import Changes
 from .commands.consent import Privacy
 from .commands.everyone import Everyone
 from .commands.jobs import Jobs
@@ -39,7 +40,7 @@ class Copilot(callbacks.Plugin):
     answers when the bot is mentioned."""
 
     class copilot(
-        Everyone, Notes, Reminders, Privacy, Ops, Approvers, Jobs, Reports, Owner, Account
+        Everyone, Notes, Reminders, Privacy, Ops, Approvers, Jobs, Changes, Reports, Owner, Account
     ):
         """Nested, so that no command collides with another plugin's."""
 

@@ -106,6 +106,7 @@ class Agent:
             store=store, jobs=self.jobs, reports=reports, locks=self._assembly.locks, output=output
         )
         self.volunteer = self._assembly.volunteer
+        self.changes = self._assembly.changes
         self._doctor = partial(
             Doctor,
             rehearse=self._assembly.rehearse,

@@ -25,6 +25,7 @@ from ..tools.toolbox import Toolbox
 from . import blueprints, judge, summary
 from .approvals import Approvals
 from .attempts import Attempts
+from .changes import Changes
 from .context import ToolContext
 from .conversation import Conversation
 from .draft import Draft
@@ -38,6 +39,7 @@ from .meter import Meter
 from .models import Models
 from .oversight import Oversight
 from .progress import Progress
+from .proposals import Proposals
 from .references import References
 from .reporter import Reporter
 from .running import Running
@@ -80,7 +82,9 @@ class Assembly:
         self._slots = Slots()
         self.locks = WorkspaceLocks()
         self._reported: dict[ConversationId, set[str]] = {}
-        self._reporter = Reporter(self.output, store.tasks, store.plans)
+        self.changes = Changes(store, self.locks, self.output)
+        proposals = Proposals(store.plans, self.view, self.output, self.background)
+        self._reporter = Reporter(self.output, store.tasks, proposals)
         self._recall = self.library.recall
         self._inheritance = Inheritance(store.threads, store.exchanges)
         self.volunteer = Volunteer(
@@ -202,6 +206,7 @@ class Assembly:
         approvals = Approvals(
             request,
             life,
+            steering=steering,
             view=self.view,
             output=output,
             pages=store.pages,
@@ -210,15 +215,16 @@ class Assembly:
         )
         say_once = cache(partial(output.say, request.route))
         trail = Trail(request, store.audit)
+        recorder = None if request.job else partial(self.changes.recorder, request)
         gate = Gate(
             request,
             life,
             memory=memory,
             meter=meter,
             approvals=approvals,
-            workbench=Workbench(life, self.locks, self.directory, say_once),
+            workbench=Workbench(life, self.locks, self.directory, say_once, recorder),
             trail=trail,
-            has_named=steering.has_named,
+            steering=steering,
             say_once=say_once,
         )
         context = ToolContext(

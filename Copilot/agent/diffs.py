@@ -1,26 +1,27 @@
 """Shows a change exactly: on IRC, and as a page that offers its patch."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
 from ..core.i18n import _
 from ..core.page import Page
 from ..core.protocols import Output
 from ..core.request import Request, Route
 from ..store.pages import Pages, new_token
+from ..text.code import readable_patch
 from ..text.plain import visible
 from ..text.quoting import fenced
 
-# Enough lines for a small change with its context.
-LINES_SHOWN = 10
-_MOST_ON_IRC = 100_000
+_MOST_ON_IRC = 50_000
 _MOST_ON_A_PAGE = 5_000_000
 
 
-def show(output: Output, route: Route, diff: bytes, link: str) -> None:
-    route = replace(route, max_lines=max(route.max_lines, LINES_SHOWN))
-    output.show(route, _text(diff, _MOST_ON_IRC), link)
+def show(output: Output, route: Route, diff: bytes, link: str, remarks: Sequence[str] = ()) -> None:
+    text, cut = _start(diff, _MOST_ON_IRC)
+    if remarks or cut:
+        output.tell(route, [" ".join([*remarks, cut])])
+    if text:
+        output.show(route, text, link)
 
 
 def page(
@@ -35,15 +36,19 @@ def page(
     if not request.settings.page_url:
         return ""
     parts = [part for heading, text in outputs.items() for part in (heading, text and fenced(text))]
-    rows = "\n".join(map(visible, _text(diff, _MOST_ON_A_PAGE).split("\n")))
-    markdown = "\n\n".join(filter(None, [*parts, fenced(rows, "diff")]))
+    text, cut = _start(diff, _MOST_ON_A_PAGE)
+    rows = "\n".join(map(visible, text.removesuffix("\n").split("\n")))
+    markdown = "\n\n".join(filter(None, [*parts, cut, fenced(rows, "diff")]))
     token = new_token()
     made = Page(title, markdown, (), time.time(), patch if len(patch) <= _MOST_ON_A_PAGE else b"")
     pages.put(token, request.conversation, made)
     return request.settings.page_url + token
 
 
-def _text(diff: bytes, most: int) -> str:
-    text = diff[:most].decode(errors="backslashreplace").removesuffix("\n")
-    left_out = _("CUT: %s more bytes are not shown.") % f"{len(diff) - most:,}"
-    return f"{text}\n{left_out}" if len(diff) > most else text
+def _start(diff: bytes, most: int) -> tuple[str, str]:
+    """As many whole lines as fit, and a sentence if those are not all."""
+    text = readable_patch(diff)
+    if len(text) <= most:
+        return text, ""
+    start = text[: text.rfind("\n", 0, most)]
+    return start, _("I show %d of its %d lines.") % (start.count("\n") + 1, text.count("\n"))

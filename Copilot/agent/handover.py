@@ -13,7 +13,7 @@ from ..core.protocols import Output
 from ..core.request import Request, Route
 from ..policy import delegating
 from ..store.state import Store
-from ..workspace.changes import named
+from ..workspace.changes import listed
 from ..workspace.checkout import Checkout
 from ..workspace.copy import Copy
 from ..workspace.paths import names_a_secret
@@ -105,7 +105,7 @@ class Handover:
                 line = _(
                     "Nothing is merged. Say copilot revise %d to have it resolve the conflict in %s"
                 )
-                raise Trouble(line % (job.id, named(conflicts)))
+                raise Trouble(line % (job.id, listed(conflicts)))
             if tree == await ledger.tree_of(head.commit):
                 return _("Job %d is in %s already.") % (job.id, head.branch)
             commit = await ledger.commit(
@@ -119,7 +119,7 @@ class Handover:
         if commit != job.commit:
             line += _(" The branch had moved on, so the two are not checked together.")
         if later := checkout.running_later(files, request.settings.jobs.commands):
-            line += _(" These run code later: %s") % named(later)
+            line += _(" These run code later: %s") % listed(later)
         return line
 
     async def _was_seen(self, job: Job, request: Request, copy: Copy, checkout: Checkout) -> bool:

@@ -11,7 +11,7 @@ from ..core.protocols import Output
 from ..core.request import Request
 from ..store.state import Store
 from ..text.plain import clip, one_line, size, visible
-from ..workspace.changes import named
+from ..workspace.changes import listed
 from ..workspace.checkout import Checkout, Head
 from ..workspace.copy import Copy
 from ..workspace.ledger import Change
@@ -84,9 +84,7 @@ class JobReports:
         head = _("finished job %d%s: %s.") % (id_, whom, ", ".join(facts))
         head = " ".join(filter(None, [route.marker, head, route.spell(how), link and f"({link})"]))
         failure = job.failure.rpartition("\n")[2]
-        rest = named(change.files, first=later) + (
-            f" | {one_line(failure, 150)}" if failure else ""
-        )
+        rest = listed(change.files, later) + (f" | {one_line(failure, 150)}" if failure else "")
         room = action_width(route) - size(f"{head} → …")
         shown = threading.Event()
         self._showing[id_] = job.commit, shown

@@ -67,7 +67,7 @@ class Jobs:
             conversation=request.conversation,
             target=request.route.target,
             hostmask=asker.hostmask,
-            askers=(asker.key,),
+            askers=asker.own_keys,
             asked=(request.text,),
             workspace=workspace,
             audience=request.audience | {Circle(Bound.EQUIPMENT, workspace, request.readers.allow)},
@@ -106,7 +106,7 @@ class Jobs:
         if request.text:
             self._jobs.change(
                 id_,
-                askers=tuple(dict.fromkeys([*job.askers, request.asker.key])),
+                askers=tuple(dict.fromkeys([*job.askers, *request.asker.own_keys])),
                 asked=(*job.asked, request.text),
                 audience=job.audience | request.audience,
                 worked=False,

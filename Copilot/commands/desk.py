@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from supybot.commands import optional
 
 from ..agent.runner import Runner
+from ..core.commands import APPROVAL_ID
+from ..core.commands import JOB_ID as _NUMBER
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.job import Job, Stage
 from ..core.request import Request
-from ..intake.addressing import JOB_ID as _NUMBER
 from ..intake.caller import Caller
 from ..intake.intake import Intake
 from ..policy.audience import excluding
@@ -68,6 +69,25 @@ class Desk:
         )
         line = _("Job %d is stopped. Say copilot resume %d to go on, or copilot discard %d")
         return line % (job.id, job.id, job.id)
+
+    def discard(self, caller: Caller, id_: str) -> None:
+        person, job = caller.person, self.meant(caller, id_, "discard", hidden_too=True)
+        allowed = person.approver or job.askers[0] in person.own_keys
+        require(caller, allowed, _("Only its asker or an approver can do that."))
+        request = self.intake.errand(caller)
+        self.runner.post(lambda agent: agent.handover.discard(job.id, request), caller.route)
+
+    def means_a_job(self, caller: Caller, text: str, verb: str, others: list[str]) -> bool:
+        """Rather than one of the `others`, by the id that the text starts with, or else as the only
+        thing that it could mean."""
+        ids = [str(job.id) for job in self.intake.store.jobs.of(caller.conversation)]
+        first = text.partition(" ")[0].rstrip(":,").lower()
+        if not ids or first in others or re.fullmatch(APPROVAL_ID, first):
+            return False
+        if others and not split_id(text)[0]:
+            line = _("That could be any of these: %s. Say copilot %s <id>")
+            raise Trouble(line % (", ".join([*ids, *others]), verb))
+        return True
 
     def visible(self, caller: Caller) -> list[Job]:
         """Those that all may see who read what is said where the caller spoke."""

@@ -2,18 +2,15 @@
 
 import time
 
-from supybot.commands import optional
-
 from ..agent.runner import Runner
-from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.job import Job, Stage
-from ..intake.caller import Caller, private_route
+from ..intake.caller import Caller
 from ..output.pager import Pager
-from ..settings.values import value
 from ..text.plain import one_line
-from .base import Group, command, require
-from .desk import JOB_ID, Desk, require_approver, split_id
+from .approvers import require_second_approver
+from .base import Group, command
+from .desk import JOB_ID, Desk, require_approver
 
 _WARN_SECONDS = 3 * 86400
 
@@ -48,28 +45,6 @@ class Jobs(Group):
         return None
 
     @command(JOB_ID)
-    def diff(self, caller: Caller, id_: str | None) -> None:
-        """[<id>]
-
-        Shows a job's change exactly, or that of the last task in the workspace itself.
-        """
-        request = self._intake.lookup(caller, "")
-        job = self._desk.meant(caller, id_, "diff")
-        person = caller.person
-        private = private_route(caller.irc, person) if person.approver and person.typed else None
-        self._runner.post(lambda agent: agent.handover.diff(job.id, request, private), caller.route)
-
-    @command(optional("text"))
-    def revise(self, caller: Caller, text: str | None) -> None:
-        """[<id>] <text>
-
-        Has the agent go on with a job or a plan, as <text> says. After a conflict, the job's id is
-        enough.
-        """
-        id_, text = split_id(text or "")
-        self._desk.revise(caller, self._desk.meant(caller, id_, "revise"), text)
-
-    @command(JOB_ID)
     def merge(self, caller: Caller, id_: str | None) -> None:
         """[<id>]
 
@@ -79,9 +54,7 @@ class Jobs(Group):
         require_approver(caller)
         request = self._intake.lookup(caller, "")
         job = self._desk.meant(caller, id_, "merge")
-        is_own = any(key in caller.person.keys for key in job.askers)
-        if is_own and not value("selfApproval", caller.network, caller.channel):
-            raise Trouble(_("You asked for job %d, so another approver must merge it.") % job.id)
+        require_second_approver(caller, job.askers)
         self._runner.post(lambda agent: agent.handover.merge(job.id, request), caller.route)
 
     @command(JOB_ID)
@@ -94,19 +67,6 @@ class Jobs(Group):
         request = self._intake.lookup(caller, "")
         job = self._desk.meant(caller, id_, "push")
         self._runner.post(lambda agent: agent.handover.push(job.id, request), caller.route)
-
-    @command(JOB_ID)
-    def discard(self, caller: Caller, id_: str | None) -> None:
-        """[<id>]
-
-        Drops a job and erases its copy, or drops a plan. You must be its asker or an approver.
-        """
-        person = caller.person
-        job = self._desk.meant(caller, id_, "discard", hidden_too=True)
-        allowed = person.approver or job.askers[0] == person.key
-        require(caller, allowed, _("Only its asker or an approver can do that."))
-        request = self._intake.errand(caller)
-        self._runner.post(lambda agent: agent.handover.discard(job.id, request), caller.route)
 
 
 def _standing(job: Job) -> str:

@@ -29,9 +29,9 @@ class Job:
     conversation: ConversationId
     target: str
     hostmask: str
-    # The keys of its asker, and then of those who have revised it.
+    # The own keys of its asker, and then of those who have revised it.
     askers: tuple[str, ...]
-    # What they asked for, in that order.
+    # What they asked for, in order.
     asked: tuple[str, ...]
     workspace: str
     audience: Audience

@@ -139,6 +139,8 @@ class Permissions:
     # Whether `full` holds for this request, and whether it was asked for but does not.
     full: bool = False
     full_withheld: bool = False
+    # The first words of each command that needs no approval in the sandbox.
+    commands: tuple[tuple[str, ...], ...] = ()
     # They are for a job's copy, from which nothing comes out unreviewed.
     job: bool = False
 
@@ -193,6 +195,7 @@ class Settings:
     jobs: JobSettings = JobSettings()
     plugins: tuple[str, ...] = ()
     web_search: WebSearch | None = None
+    self_approval: bool = True
 
     @property
     def only_from(self) -> frozenset[int] | None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 
+from ..core.commands import APPROVAL_ID, PROSE, SYNTAX
 from ..core.i18n import _
-from ..core.settings import EFFORTS
 from .quotes import unquoted
 
 
@@ -46,31 +46,10 @@ class Ears:
     case_mapping: str = "rfc1459"
 
 
-APPROVAL_ID = r"[a-z]\d\d"
-JOB_ID = r"(?:job\s*)?#?(\d{1,9})"
-_ANY = r"(?s:.+)"
-_CHANNEL = r"([#&!+]\S+)?"
-_FILTERS = r"(([#&!+]\S+|\d+|-*(denied|failed|by\s+\S+))(\s+|$)){0,6}"
-SYNTAX = {
-    **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(("help", "models", "status", "logout", "notes", "jobs", "reminders"), ""),
-    "cancel": r"(#?\d+)?",
-    "timezone": r"(\S+(\s+\S+){0,2})?",
-    **dict.fromkeys(("diff", "merge", "push", "discard"), f"({JOB_ID})?"),
-    **dict.fromkeys(("enable", "disable", "doctor", "usage", "unanswered"), _CHANNEL),
-    **dict.fromkeys(("ask", "plan", "delegate", "remember", "search"), _ANY),
-    **dict.fromkeys(("resume", "revise", "deny", "login"), f"{_ANY}?"),
-    "audit": rf'{_FILTERS}(("[^"]*"|\S+)(\s+|$))?{_FILTERS}',
-    "forget": r"#?\d+",
-    "stop": r"(\S+)?",
-    "approve": rf"({APPROVAL_ID})?\s*(task)?",
-    "show": f"({APPROVAL_ID})?",
-    "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
-}
 # These are enough without "copilot" in front, while there is something for them to act on.
 _CONTROL = re.compile(
-    rf"(stop|resume|abort|more|(?:approve|deny|show)(?:\s+{APPROVAL_ID})?|approve(?:\s+\w+)?\s+task)"
-    r"[\s.!]*",
+    rf"(abort|more|undo|(?:approve|deny|show|discard)(?:\s+{APPROVAL_ID})?"
+    r"|(?:diff|merge|push|discard|stop|resume)(?:\s+(?:job\s*)?#?\d+)?|approve(?:\s+\w+)?\s+task)[\s.!]*",
     re.IGNORECASE,
 )
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
@@ -169,7 +148,7 @@ def read(
             # And "login page broken" is a question, as no word of it could be a token.
             if not words or max(map(len, words)) >= 20:
                 return command
-        elif not words or name not in ("resume", "deny") or applies(name):
+        elif not words or name not in ("resume", "deny", "revise") or applies(name):
             return command
     # After "@bot", Limnoria would not have run a command either.
     heard = _addressed(rest or text, (lambda text: False) if opening[1] else is_command, applies)
@@ -214,7 +193,7 @@ def _ours(text: str) -> Command | None:
     syntax = SYNTAX.get(name)
     if syntax is None or not (re.fullmatch(syntax, rest, re.I) or _ARGUMENT.fullmatch(rest)):
         return None
-    if rest and syntax.startswith(_ANY):
+    if rest and syntax.startswith(PROSE):
         # Prose is one argument: its brackets and quotes are not Limnoria's to interpret.
         rest = '"{}"'.format(rest.replace("\\", "\\\\").replace('"', '\\"'))
     return Command(f"copilot {name} {rest}".strip())

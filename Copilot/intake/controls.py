@@ -14,18 +14,15 @@ from ..core.request import Route
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..policy.pacing import Rate
+from ..settings.values import value
 from . import typed
 from .addressing import Command
 from .botcommands import Outer
 from .caller import Caller
 from .intake import Intake
 
-HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"}) | {
-    "diff",
-    "merge",
-    "push",
-    "discard",
-}
+HINTED = frozenset({"more", "stop", "resume", "abort", "approve", "deny", "show"})
+HINTED |= {"diff", "undo", "revise", "discard", "merge", "push"}
 # More than anyone can read pages.
 _USEFUL_PER_MINUTE = 30
 _PAGES_AHEAD = 2
@@ -53,18 +50,21 @@ class Controls:
     def applies(self, caller: Caller, name: str) -> bool:
         """Whether that command, or a bare "yes", has something to act on."""
         intake, conversation = self._intake, caller.conversation
+        jobs = intake.store.jobs.of(conversation)
         match name:
             case "more":
                 return self._pager.continuable(caller.route) is not None
             case "stop":
                 return bool(intake.board.busy(conversation)) or self._outbox.has_lines(conversation)
             case "resume" | "abort":
-                held = any(job.stage is Stage.HELD for job in intake.store.jobs.of(conversation))
+                held = any(job.stage is Stage.HELD for job in jobs)
                 return bool(intake.store.tasks.held(conversation)) or (held and name == "resume")
-            case "diff" | "merge" | "push" | "revise" | "discard" if intake.store.jobs.of(
-                conversation
-            ):
-                return True
+            case "diff" | "undo":
+                return bool(value("workspace", caller.network, caller.channel))
+            case "merge" | "push":
+                return bool(jobs)
+            case "revise" | "discard":
+                return bool(jobs or intake.store.plans.get(conversation))
             case "yes":
                 return self._is_asked_to_decide(caller) and not intake.awaits_answer(caller)
         return bool(intake.board.pending(conversation) or intake.store.plans.get(conversation))

@@ -44,7 +44,7 @@ _TEMPLATE = """<!doctype html>
 
 def render(page: Page, base: str = "") -> str:
     """The whole document. Its Markdown and its patch are served under `base`."""
-    forms = {"raw": _("Raw text")} | ({"patch": _("Patch for git am")} if page.patch else {})
+    forms = {"raw": _("Raw text")} | ({"patch": _("Patch")} if page.patch else {})
     links = (f'<a href="{escape(base + form)}">{escape(name)}</a>' for form, name in forms.items())
     return _TEMPLATE.format(
         title=escape(visible_controls(page.title)),

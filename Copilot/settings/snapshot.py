@@ -17,6 +17,7 @@ from ..core.settings import (
     Settings,
     Webhook,
 )
+from ..workspace import commandline
 from . import values, websearch
 from .values import reveal, value
 
@@ -97,6 +98,7 @@ def settings(
         jobs=_jobs(network, channel) if workspace else JobSettings(),
         plugins=tuple(get("tools.plugins")),
         web_search=websearch.chosen(network, channel, log),
+        self_approval=get("selfApproval"),
     )
 
 
@@ -109,13 +111,18 @@ def _jobs(network: str, channel: str) -> JobSettings:
 
 
 def _permissions(network: str, channel: str, person: Person, allowed: str) -> Permissions:
+    # A trigger or an alias may speak for an approver in words that a stranger chose.
+    borrowed = not person.typed and allowed != "everyone"
+
     def rule(name: str) -> Rule:
         chosen: Rule = value(f"permissions.{name}", network, channel)
-        # A trigger or an alias may speak for an approver in words that a stranger chose.
-        borrowed = not person.typed and allowed != "everyone"
         return "ask" if borrowed and chosen == "allow" else chosen
 
     wanted = value("permissions", network, channel) == "full"
     full = wanted and allowed == "approvers" and person.approver
     withheld = wanted and not full
-    return Permissions(rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld)
+    listed = () if borrowed else value("permissions.commands", network, channel)
+    commands = tuple(map(commandline.words_of, listed))
+    return Permissions(
+        rule("read"), rule("write"), rule("shell"), rule("web"), full, withheld, commands
+    )

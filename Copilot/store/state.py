@@ -16,6 +16,7 @@ from .erasures import Erasures
 from .exchanges import Exchanges
 from .gaps import Gaps
 from .jobs import Jobs
+from .journals import Journals
 from .models import ModelFacts
 from .notes import Notes
 from .optouts import OptOuts
@@ -58,6 +59,7 @@ class Store:
         self.gaps = Gaps(self.database, self.recordings, self.optouts)
         self.volunteering = Announcements(self.database, "volunteering")
         self.volunteered = Volunteered(self.database)
+        self.journals = Journals(directory / "changes")
         self.eraser = Eraser(self.database)
         self.eraser.register(
             self.threads.erase,
@@ -71,6 +73,7 @@ class Store:
             self.reminders.erase,
             self.erasures.erase,
             self.gaps.erase,
+            self.journals.erase,
         )
 
     def is_reachable(self, network: str, scope: str) -> bool:
@@ -96,3 +99,4 @@ class Store:
         self.gaps.prune()
         self.pages.prune()
         self.remainders.prune()
+        self.journals.prune()

@@ -14,7 +14,7 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..text.plain import one_line
 from . import programs
-from .changes import named
+from .changes import listed
 from .paths import runs_later, small_file
 from .programs import Ran
 
@@ -107,7 +107,7 @@ class Checkout:
         rows = re.findall(r"([^\0]+)\0filter\0([^\0]*)\0", found)
         if filtered := [name for name, filter_ in rows if filter_ in self._filters]:
             line = _("I run no git filters, so I can't store these, which need one: %s")
-            raise Trouble(line % named(filtered))
+            raise Trouble(line % listed(filtered))
 
     def running_later(self, names: Sequence[str], commands: str) -> list[str]:
         """Those of its files that git, an editor, CI or one of `commands` would run."""
@@ -138,7 +138,7 @@ class Checkout:
         said = merged.stderr
         if merged.returncode and (files := re.findall(r"^\t(.+)", said, re.M)):
             line = _("Nothing is merged, as it would overwrite uncommitted work in %s")
-            raise Trouble(line % named(files))
+            raise Trouble(line % listed(files))
         succeeded(Ran(merged.returncode, b"", said))
 
     async def push(self, remote: str, commit: str, branch: str, pushed: str) -> str:

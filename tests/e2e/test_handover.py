@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 from harness import Call, Hang, alive, free_port, wait_for
-from harness.talk import configure, rows, texts
+from harness.talk import ask, configure, rows, texts
 from harness.team import CHECK, FIX, commit, copies, delegate, ended, git, shell
 
 
@@ -120,7 +120,7 @@ def test_the_page_offers_a_patch_that_git_am_takes(start_team, repo, model, tmp_
     for number, (text, command) in enumerate(jobs.items(), 1):
         last = delegate(ann, model, text, shell(command))
         link = re.search(r"http://\S+\w", last.partition("→")[0])[0]
-        assert "Patch for git am" in urllib.request.urlopen(link).read().decode()
+        assert '/patch">Patch' in urllib.request.urlopen(link).read().decode()
         clone = tmp_path / f"clone{number}"
         git(tmp_path, "clone", repo, clone)
         git(clone, "am", input=urllib.request.urlopen(f"{link}/patch").read())
@@ -165,7 +165,7 @@ def test_merge_takes_only_what_was_shown_and_may_need_a_second_approver(start_te
     ann, ben = bot.person("ann"), bot.person("ben")
     delegate(ann, model, "fix add", FIX)
     ann.say("#chan", "@copilot merge")
-    ann.expect("another approver must merge")
+    ann.expect("another approver")
     ben.say("#chan", "@copilot diff")
     ben.expect(r"\+    return a \+ b")
     model.script(shell("echo x > extra"), "Done.")
@@ -256,3 +256,24 @@ def test_a_job_survives_a_kill_at_each_stage(start_team, repo, model, tmp_path, 
     ann.say("#chan", "@copilot merge")
     ann.expect("is in main already" if stage == "merging" else "is merged into")
     assert git(repo, "log", "--format=%s") == "Fix add\nBegin"
+
+
+def test_commands_tell_a_job_from_a_plan_and_from_the_last_task(start_team, repo, model):
+    ann = start_team({"permissions.write": "allow"}).person("ann")
+    delegate(ann, model, "fix add", FIX)
+    ask(ann, model, "note it", Call("create", path="notes", file_text="copilot is good\n"))
+    model.script("1. Rest.")
+    ann.say("#chan", "@copilot plan a holiday")
+    plan = re.search(r"approve (\w+)", ann.expect("can start this plan").text)[1]
+    for line, reply in [
+        ("@copilot diff", "any of these: 1, last"),
+        ("@copilot diff last", r"\+copilot is good"),
+        ("bot: diff job 1", r"\+    return a \+ b"),
+        ("@copilot revise more", f"any of these: 1, {plan}"),
+        (f"@copilot discard {plan}", f"Discarded {plan}"),
+        ("@copilot merge 7", "no such job here. These are: 1"),
+        ("bot: merge #1", "Job 1 is merged"),
+        ("@copilot diff", r"\+copilot is good"),
+    ]:
+        ann.say("#chan", line)
+        ann.expect(reply)
