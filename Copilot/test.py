@@ -3,7 +3,7 @@
 from supybot import conf, ircmsgs
 from supybot.test import ChannelPluginTestCase
 
-from .intake import addressing
+from .core.commands import SYNTAX
 
 STRANGER = "stranger!s@__no_testcap__"
 
@@ -26,7 +26,7 @@ class CopilotTestCase(ChannelPluginTestCase):
 
     def testEveryCommandHasHelp(self):
         commands = self.irc.getCallback("Copilot").listCommands()
-        self.assertEqual({command.split()[1] for command in commands}, set(addressing.SYNTAX))
+        self.assertEqual({command.split()[1] for command in commands}, set(SYNTAX))
         for command in commands:
             self.assertRegexp(f"help {command}", rf"{command} .* -- \w")
 

@@ -82,8 +82,10 @@ class Desk:
         thing that it could mean."""
         ids = [str(job.id) for job in self.intake.store.jobs.of(caller.conversation)]
         first = text.partition(" ")[0].rstrip(":,").lower()
-        if not ids or first in others or re.fullmatch(APPROVAL_ID, first):
+        if first in others or re.fullmatch(APPROVAL_ID, first):
             return False
+        if not ids:
+            return not others and bool(split_id(text)[0])
         if others and not split_id(text)[0]:
             line = _("That could be any of these: %s. Say copilot %s <id>")
             raise Trouble(line % (", ".join([*ids, *others]), verb))

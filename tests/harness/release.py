@@ -181,7 +181,7 @@ def _use_the_rest(bot, model, owner, ann, bob):
     ann.say("#chan", "@copilot timezone Berlin")
     ann.expect("Europe/Berlin")
     ask(ann, model, "remind me", Call("remind", when="friday 9:00", text="prune", repeat="weekly"))
-    ask(ann, model, "tell bob", Call("remind", when="back", text="the figs are in", to="carol"))
+    ask(ann, model, "a memo", Call("remind", when="back", text="the figs are in", to="carol"))
     configure(owner, "workspace.check", team.CHECK, "#dev")
     team.delegate(ann, model, "add the notes", team.shell("echo tamarind > notes"), target="#dev")
     wait_for(
