@@ -110,7 +110,8 @@ _add("docs", kinds.DocSources([], _(
     """Directories and URLs to answer from, with Markdown, reStructuredText, text, HTML or PDF.
     Whoever may ask may read them."""), private=True))
 _add("docs.url", checked(kinds.check_docs_url)("", _(
-    """Where a directory's files are published, for the links that answers end with.""")))
+    """Where a directory's files are published, for the links that answers end with. For several
+    directories, one URL for each, in their order.""")))
 _add("history.days", NonNegativeInteger(0, _(
     """Days for which the channel's lines are stored and searched. The channel is told first. 0
     stores none, and erases those that there are.""")))

@@ -16,6 +16,7 @@ from ..irc.names import fold
 from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..policy import stopping
+from ..settings.values import value
 from ..store.state import Store
 from .base import Group, command, require
 from .desk import Desk, split_id
@@ -37,11 +38,13 @@ class Everyone(Group):
 
         Says how to use the agent.
         """
+        coding = _(" Approvers have copilot delegate, jobs, diff, revise, merge and undo.")
+        has_workspace = value("workspace", caller.network, caller.channel)
         return _(
-            "Say %s: and a question. Everyone also has copilot more, stop, status, usage, "
-            "reminders and optout; ops have copilot enable, disable and clear. For one of them: "
-            "%shelp Copilot <name>"
-        ) % (caller.irc.nick, caller.route.prefix)
+            "Say %s: and a question. Everyone also has copilot more, stop, search, status, usage, "
+            "reminders and optout. Ops have copilot enable, disable, remember and clear.%s For "
+            "one of them: %shelp Copilot <name>"
+        ) % (caller.irc.nick, coding if has_workspace else "", caller.route.prefix)
 
     @command("text")
     def ask(self, caller: Caller, text: str) -> None:

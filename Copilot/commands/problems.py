@@ -6,6 +6,7 @@ from typing import Any
 from ..core.i18n import _
 from ..intake.approvers import Approvers
 from ..intake.botcommands import is_never_allowed
+from ..knowledge.docs.sources import is_url
 from ..settings import websearch
 from ..settings.values import level_of, node, value
 
@@ -20,6 +21,7 @@ def of_settings(irc: Any, approvers: Approvers, channel: str | None = None) -> d
     problems = {
         "approvers": approvers.problem("" if channel is None else irc.network, channel or ""),
         "tools.commands": _of_commands(irc, commands),
+        "docs.url": _of_docs(irc.network, channel or ""),
         "web.search": _of_search(irc.network, channel or ""),
         **{name: _lock(name, irc.network, channel or "") for name in ("workspace", "mcpServers")},
     }
@@ -35,6 +37,13 @@ def _of_commands(irc: Any, listed: Iterable[str]) -> str:
         (never, _("I never run these, so take them out of plugins.Copilot.tools.commands: %s")),
     )
     return ". ".join(text % ", ".join(sorted(names)) for names, text in findings if names)
+
+
+def _of_docs(network: str, channel: str) -> str:
+    directories = sum(not is_url(each) for each in value("docs", network, channel))
+    urls = len(value("docs.url", network, channel).split())
+    line = _("There are %d directories of docs, so give plugins.Copilot.docs.url a URL for each.")
+    return line % directories if 0 < urls < directories else ""
 
 
 def _of_search(network: str, channel: str) -> str:

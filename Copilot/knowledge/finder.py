@@ -15,7 +15,7 @@ from ..core.request import ConversationId, Line, Request
 from ..policy.audience import excluding
 from ..store.erasures import collection
 from ..store.state import Store
-from .docs.citations import public_link
+from .docs.citations import public_link, published_at
 from .docs.library import Docs
 from .factoids import Factoids
 from .index import Hit, Index
@@ -111,8 +111,10 @@ class Finder:
             note = partial(self._note, request, each, audience)
             yield Source.NOTES, collection(Source.NOTES, each), note
         for known in request.knowledge:
+            urls = published_at(known.docs, known.docs_url)
             for docs in known.docs:
-                yield Source.DOCS, Docs.collection(docs), partial(_document, known)
+                document = partial(_document, known, urls.get(docs, ""))
+                yield Source.DOCS, Docs.collection(docs), document
             if known.factoids and Source.DOCS in sources:
                 try:
                     self._factoids.refresh(known.factoids)
@@ -173,9 +175,9 @@ def _is_for(request: Request, audience: Audience) -> bool:
     return not excluding(audience, readers).difference(*closed)
 
 
-def _document(known: Knowledge, hit: Hit) -> Reference:
+def _document(known: Knowledge, url: str, hit: Hit) -> Reference:
     passage = hit.passage
-    link = public_link(passage.link, known.docs_url)
+    link = public_link(passage.link, url)
     return Reference(Source.DOCS, passage.title or hit.name, passage.text, link, known.audience)
 
 

@@ -1,6 +1,7 @@
 """All that the agent can look up, for its event loop, which none of the work holds up."""
 
 import asyncio
+import re
 from collections import Counter
 from collections.abc import Collection
 from functools import partial
@@ -28,6 +29,12 @@ from .recall import Recall
 _NOTE_BYTES = 1500
 _NOTE_FRAME = 8
 # An answer starts without passages rather than wait longer for them.
+# "Remind me how" is a question.
+_ERRAND = re.compile(
+    r"(?:(?:please|can you|could you),? )*"
+    r"(?:remind \S+ (?:in|at|on|to|every|tomorrow|tonight|next)|tell \S+ when (?:s?he|they))\b",
+    re.IGNORECASE,
+)
 _OFFER_SECONDS = 2.0
 # A search goes on without the very latest rather than wait longer for an erasure to end.
 _CATCH_UP_SECONDS = 2.0
@@ -70,7 +77,7 @@ class Library:
         """What matches a request so well that it goes along unasked. It never fails."""
         search = partial(self._finder.search, most_bytes=MOST_BYTES, strong=True, known=known)
         try:
-            if (query := parse(request.text)).small_talk:
+            if _ERRAND.match(request.text) or (query := parse(request.text)).small_talk:
                 return []
             async with asyncio.timeout(_OFFER_SECONDS):
                 return await in_thread(search, request, query, tuple(Source))

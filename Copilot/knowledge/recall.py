@@ -45,7 +45,8 @@ class Recall:
 
     def recent(self, request: Request, record: Record) -> list[Exchange]:
         """Oldest first: the last few that the thread has not had, after any summary of the rest."""
-        if not request.conversation.channel:
+        # A job would take another one's change for a part of its own copy.
+        if request.job or not request.conversation.channel:
             return []
         latest = self.readable(request, _MOST_LOOKED_AT, after=record.recalled)
         news = [each for each in latest if each.session != record.session or not each.session]

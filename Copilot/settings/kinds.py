@@ -109,7 +109,8 @@ def _check_new_source(text: str) -> None:
 
 
 def check_docs_url(text: str) -> None:
-    sources.check_url(text.replace("{path}", "").replace("{stem}", ""))
+    for url in text.split():
+        sources.check_url(url.replace("{path}", "").replace("{stem}", ""))
 
 
 class BotUsers(Names):

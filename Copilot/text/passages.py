@@ -1,5 +1,6 @@
 """Sets what a search found before a model, or before a person."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from ..core.answer import Answer
@@ -8,6 +9,8 @@ from ..core.request import Route
 from .nicks import muffled
 from .plain import GUTTER, clip, one_line, size
 from .quoting import quoted
+
+_FENCE = re.compile(r"^ *```.*\n?", re.MULTILINE)
 
 
 def shown(found: Iterable[Reference], *, links: bool) -> str:
@@ -29,7 +32,7 @@ def summary(found: Reference, route: Route, nicks: frozenset[str]) -> str:
     width = Answer(route, generated=False).narrowest - size(GUTTER)
     link = f" ({one_line(found.link)})" if found.link else ""
     room = max(width - size(link), width // 2)
-    text = one_line(f"{one_line(found.title, width // 3)}: {found.text}")
+    text = one_line(f"{one_line(found.title, width // 3)}: {_FENCE.sub('', found.text)}")
     if found.source in (Source.HISTORY, Source.EXCHANGES):
         text = muffled(text, lambda word: word.lower() in nicks)
     return (text if size(text) <= room else clip(text, room - size("…")) + "…") + link

@@ -54,7 +54,7 @@ def _read(arguments: Remind, zone: str) -> Timing:
 TOOLS = (
     Tool(
         "remind",
-        "Remind or tell later. when: as said, or 'back'. If to is your nick, you do text then.",
+        "Remind or tell later. when: as said, or 'back'. to: your own nick for a task of yours.",
         Remind,
         remind,
         most=3,

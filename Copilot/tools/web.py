@@ -42,7 +42,7 @@ async def read_url(context: Context, arguments: Link) -> Intent:
 TOOLS = (
     Tool(
         "read_url",
-        "Page, paste, PDF or image, from character start.",
+        "Read a page, paste, PDF or image. start: offset.",
         Link,
         read_url,
         most=10,

@@ -161,3 +161,21 @@ def test_sources_as_people_type_them_outlast_a_reload_and_a_restart(bot, docs, t
     assert "7100" in search(owner)
     owner.say("#chan", "@copilot search mascot")
     owner.expect("quokka")
+
+
+def test_each_directory_has_its_own_url_and_a_reminder_gets_no_passages(
+    start_bot, model, docs, tmp_path
+):
+    (tmp_path / "faq").mkdir()
+    (tmp_path / "faq" / "a.md").write_text("# Quokkas\n\n```sh\nfeed quokka\n```\n")
+    bot = start_bot({"docs": f"{tmp_path}/faq {docs}", "docs.url": "https://faq.example/"})
+    owner = bot.person("owner")
+    assert indexed(owner).endswith("(set_up_now.md#ports)")
+    owner.say("bot", "copilot doctor #chan")
+    owner.expect("FIX docs.url: There are 2 directories")
+    configure(owner, "docs.url", "https://faq.example/ https://frob.example/{path}")
+    assert indexed(owner).endswith("(https://frob.example/set_up_now.md#ports)")
+    owner.say("#chan", "@copilot search quokka")
+    owner.expect(r": feed quokka \(https://faq.example/a/#quokkas\)")
+    assert "7100" not in ask(owner, model, f"remind me at noon: {QUESTION}").text
+    assert "7100" in ask(owner, model, f"remind me {QUESTION}").text

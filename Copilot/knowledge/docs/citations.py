@@ -3,6 +3,7 @@
 import posixpath
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from .names import format_of
 from .parsing.messages import Format
@@ -17,8 +18,13 @@ _FORGE = re.compile(
 )
 
 
+def published_at(sources: Sequence[str], urls: str) -> dict[str, str]:
+    """Each directory's URL. One that has none is cited by its files' names."""
+    return dict(zip((each for each in sources if not is_url(each)), urls.split(), strict=False))
+
+
 def public_link(link: str, base: str) -> str:
-    """A passage's link as people can open it. `base` is `docs.url`.
+    """A passage's link as people can open it. `base` is its directory's `docs.url`.
 
     A forge shows a file under its own name. Any other site is taken to be built as is usual:
     a.rst becomes a.html, as with Sphinx, and a.md becomes a/, as with MkDocs. A `base` that ends
