@@ -173,6 +173,7 @@ def test_each_directory_has_its_own_url_and_a_reminder_gets_no_passages(
     assert indexed(owner).endswith("(set_up_now.md#ports)")
     owner.say("bot", "copilot doctor #chan")
     owner.expect("FIX docs.url: There are 2 directories")
+    owner.expect("Done")
     configure(owner, "docs.url", "https://faq.example/ https://frob.example/{path}")
     assert indexed(owner).endswith("(https://frob.example/set_up_now.md#ports)")
     owner.say("#chan", "@copilot search quokka")
