@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from copilot import CopilotClient, RuntimeConnection
-from copilot._jsonrpc import ProcessExitedError
+from copilot._jsonrpc import JsonRpcClient, ProcessExitedError
 
 from ..core import events
 from ..core.background import in_thread
@@ -24,6 +24,7 @@ from ..core.settings import RuntimeAddress
 from ..workspace.sandbox import is_complete
 from . import processes
 from .servers import Servers
+from .sieve import Sieve
 
 # Connecting it costs each new session four round trips, though none of its tools is offered.
 UNUSED_SERVERS = ["github-mcp-server"]
@@ -46,7 +47,7 @@ class Runtime:
     ) -> None:
         self.address = address
         self.log = log
-        self.sessions: set[_Session] = set()
+        self.sessions: dict[str, _Session] = {}
         self.alive = False
         # The working directory of sessions without a workspace, so that it is not the bot's.
         self.scratch = directory / "shell" if program else None
@@ -71,14 +72,14 @@ class Runtime:
             )
             self.client = CopilotClient(connection=connection, mode="empty")
         self.servers = Servers(self.client, log)
-        # How many have come, for all of its sessions.
-        self.events = 0
+        self._sieve = Sieve(self._emit)
 
     async def start(self, on_lost: Callable[[], None]) -> None:
         try:
             async with asyncio.timeout(_START_SECONDS):
                 await (self._reach() if self.address.url else self._prepare())
                 await self.client.start()
+                self._sieve.attach(self._connection)
         except BaseException as error:
             await self.stop()
             if isinstance(error, Exception):
@@ -132,15 +133,19 @@ class Runtime:
         try:
             while True:
                 await asyncio.sleep(PING_SECONDS)
-                before = self.events
+                before = self._sieve.count
                 try:
                     await asyncio.wait_for(self.client.ping(), FROZEN_SECONDS)
                 except TimeoutError:
                     # The reply may only be stuck behind a flood of events.
-                    if self.events == before:
+                    if self._sieve.count == before:
                         raise
         except Exception as error:
             self._lose(error)
+
+    def _emit(self, id_: str, event: events.Event) -> None:
+        if session := self.sessions.get(id_):
+            session.emit(event)
 
     def has_gone(self, error: Exception) -> bool:
         """Whether a call failed with `error` because there is no runtime any more."""
@@ -154,8 +159,8 @@ class Runtime:
         self.log.warning(f"Lost the Copilot runtime: {error!r}")
         self.alive = False
         self._on_lost()
-        lost, self.sessions = self.sessions, set()
-        for session in lost:
+        lost, self.sessions = self.sessions, {}
+        for session in lost.values():
             session.emit(events.Lost())
 
     async def stop(self) -> None:
@@ -226,9 +231,13 @@ class Runtime:
         The runtime has calls, such as the device sign-in, that the SDK has no types for yet.
         """
         with self._refusals(method):
-            if self.client._client is None:
-                raise ProcessExitedError("not connected")
-            return await self.client._client.request(method, parameters)
+            return await self._connection.request(method, parameters)
+
+    @property
+    def _connection(self) -> JsonRpcClient:
+        if self.client._client is None:
+            raise ProcessExitedError("not connected")
+        return self.client._client
 
     @contextlib.contextmanager
     def _refusals(self, method: str) -> Iterator[None]:

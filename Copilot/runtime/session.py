@@ -58,7 +58,7 @@ class Session:
             await session._open(resume=bool(id_))
         except Exception as error:
             raise session._trouble(error) from error
-        runtime.sessions.add(session)
+        runtime.sessions[session.id] = session
         return session
 
     async def _open(self, *, resume: bool) -> None:
@@ -113,7 +113,7 @@ class Session:
 
     @property
     def alive(self) -> bool:
-        return self in self.runtime.sessions
+        return self.runtime.sessions.get(self.id) is self
 
     async def send(self, prompt: str) -> None:
         self._idle.clear()
@@ -172,7 +172,7 @@ class Session:
     async def close(self) -> None:
         """Frees the session, and keeps its files."""
         if self.alive:
-            self.runtime.sessions.discard(self)
+            del self.runtime.sessions[self.id]
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self._sdk.disconnect(), _PATIENCE_SECONDS)
             self.runtime.forget(self.id)
@@ -186,7 +186,6 @@ class Session:
             self.handler.on_event(event)
 
     def _on_event(self, event: SessionEvent) -> None:
-        self.runtime.events += 1
         if translated := translate(event, self.blueprint.access):
             self.emit(translated)
 

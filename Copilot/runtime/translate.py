@@ -1,4 +1,4 @@
-"""Turns the SDK's events into the plugin's."""
+"""Turns the SDK's events into the plugin's. Deltas do not come this way, but from sieve.py."""
 
 from dataclasses import replace
 from typing import Any
@@ -13,17 +13,6 @@ from ..providers.failures import classify
 def translate(event: sdk.SessionEvent, access: Access) -> events.Event | None:
     agent = event.agent_id or ""
     match event.data:
-        case sdk.AssistantMessageDeltaData() as delta if not agent:
-            return events.Delta(delta.message_id, delta.delta_content)
-        case sdk.AssistantToolCallDeltaData() if not agent:
-            return events.Calling()
-        case (
-            sdk.AssistantStreamingDeltaData()
-            | sdk.AssistantReasoningDeltaData()
-            | sdk.AssistantToolCallDeltaData()
-            | sdk.AssistantMessageDeltaData()
-        ):
-            return events.Thinking()
         case sdk.UserMessageData() if not agent:
             return events.Accepted(str(event.id))
         case sdk.AssistantTurnStartData():
