@@ -27,9 +27,9 @@ _UNHEARD = {
     *("assistant.idle", "assistant.message_start", "assistant.reasoning", "hook.end", "hook.start"),
     *("model.call_final_result", "model.call_finished", "model.call_start", "model.message"),
     *("model.messages_snapshot", "model.model_call_started", "model.model_call_success"),
-    *("model.response", "model.telemetry", "model.turn_ended", "model.turn_started"),
-    *("pending_messages.modified", "session.mcp_servers_loaded", "session.tools_updated"),
-    *("system.message", "tool.execution_partial_result"),
+    *("model.response", "model.telemetry", "model.tool_execution", "model.turn_ended"),
+    *("model.turn_started", "pending_messages.modified", "session.mcp_servers_loaded"),
+    *("session.tools_updated", "system.message", "tool.execution_partial_result"),
 }
 
 # The pieces of text for each session, kind of event and message.
@@ -52,7 +52,7 @@ class Sieve:
 
     def attach(self, connection: JsonRpcClient) -> None:
         self._to_sdk = connection._handle_message
-        connection._handle_message = self._sift  # type: ignore[method-assign,assignment]
+        connection._handle_message = self._sift  # type: ignore[method-assign]
         # Safe while it reads, since without a buffer it has never read ahead.
         connection.process.stdout = io.BufferedReader(connection.process.stdout)
 
