@@ -111,6 +111,11 @@ class Database:
     def saving(self) -> bool:
         return not self._writes_fail
 
+    @property
+    def changes(self) -> int:
+        """How many rows have been written or deleted so far."""
+        return self._connection.total_changes if self._connection else 0
+
     @contextlib.contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """The writes within are saved together or not at all. Afterwards it tells which."""
