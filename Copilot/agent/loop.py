@@ -11,6 +11,7 @@ from ..core.log import Log
 from ..core.request import Route
 from ..runtime.connection import capture_sdk_log
 from .agent import Agent
+from .heap import keep_trimmed
 
 Errand = Callable[[Agent], Coroutine[Any, Any, None] | None]
 
@@ -46,6 +47,7 @@ def serve(
 
         set_wake(wake)
         agent = new_agent(Agent, loop)
+        keep_trimmed(loop)
         while True:
             while not errands.empty():
                 if (entry := errands.get()) is None:
