@@ -74,21 +74,37 @@ def test_clear_rewrites_each_database_once_and_the_doctor_none(bot, model):
         return "I like" in owner.expect("I like|I found nothing").text
 
     wait_for(is_stored)
-    ask(owner, model, "remember pineapple")
 
     def catch_up():
         owner.say("#chan", "@copilot search zebra")
         owner.expect("I found nothing")
 
-    catch_up()
+    for text in ("remember pineapple", "and mango"):
+        ask(owner, model, text)
+        catch_up()
     before = rewrites(bot)
     owner.say("bot", "copilot doctor")
     owner.expect("Done: ")
     catch_up()
     assert rewrites(bot) == before
-    assert len(rows(bot, "exchanges")) == len(rows(bot, "threads")) == 1
+    assert (len(rows(bot, "exchanges")), len(rows(bot, "threads"))) == (2, 1)
     owner.say("#chan", "@copilot clear")
     owner.expect("is erased")
     # The index also drops two tables, of the exchanges and of the lines.
     assert rewrites(bot) == [before[0] + 1, before[1] + 3]
     assert files_holding(bot.data_dir, "pineapple") == []
+
+
+def test_a_new_note_rewrites_nothing(bot, model):
+    owner = bot.person("owner")
+
+    def remember(fruit):
+        ask(owner, model, "hi")
+        owner.say("#chan", f"@copilot remember we like {fruit}")
+        owner.say("#chan", f"@copilot search {fruit}")
+        owner.expect(f"(?i)note.*we like {fruit}")
+        owner.say("#chan", "@copilot search zebra")
+        owner.expect("I found nothing")
+        return rewrites(bot)
+
+    assert remember("mango") == remember("pineapple")

@@ -55,3 +55,21 @@ def test_a_private_history_that_nobody_can_return_to_expires(store, monkeypatch)
     monkeypatch.setattr(time, "time", lambda: later)
     store.prune()
     assert {each.session for each in store.threads.doomed()} == {"mask:gone", "user:gone"}
+
+
+@pytest.mark.parametrize("written_meanwhile", [False, True])
+def test_the_files_are_marked_again_only_for_what_came_meanwhile(store, written_meanwhile):
+    store.threads.put(ThreadId(HERE), Record("session", summary="words"))
+    store.eraser.begin(HERE)
+    assert store.threads.get(ThreadId(HERE)) == Record()
+    first = store.erasures.pending()
+    if written_meanwhile:
+        store.threads.put(ThreadId(HERE), Record(summary="last words"))
+    store.eraser.erase(HERE)
+    assert store.threads.get(ThreadId(HERE)) == Record()
+    assert len(store.erasures.pending()) == len(first) * (1 + written_meanwhile) > 0
+
+
+def test_the_files_are_marked_even_if_the_database_holds_nothing(store):
+    store.eraser.erase(HERE)
+    assert store.erasures.pending()
