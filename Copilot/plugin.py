@@ -4,6 +4,7 @@ agent/conversation.py, agent/task.py and agent/speaker.py, then output/outbox.py
 
 import atexit
 import sys
+import typing
 from functools import partial
 from typing import Any
 
@@ -189,6 +190,9 @@ def reload() -> None:
         plugin._wiring.runner.stop_importing()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
+    # typing caches what is subscripted with a class, and would so keep the old modules for good.
+    for clear in typing._cleanups:  # type: ignore[attr-defined]
+        clear()
     for plugin in _live:
         plugin._wiring.reloading = True
         # If the new code does not compile, Limnoria drops this instance without calling die().

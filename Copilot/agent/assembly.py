@@ -1,6 +1,5 @@
 """Builds threads and tasks, and hands each of their parts what it uses."""
 
-import contextlib
 import uuid
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, replace
@@ -9,7 +8,6 @@ from pathlib import Path
 
 from ..core.background import Background
 from ..core.clock import Clock
-from ..core.errors import Trouble
 from ..core.job import Job
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
@@ -132,6 +130,7 @@ class Assembly:
             request.conversation.network, "", f"{connections.PREFIX}{uuid.uuid4()}"
         )
         memory, sessions = self._memory(ThreadId(scratch), lambda route, text: None)
+        memory.keeps_exchanges = False
         request = replace(
             request,
             route=replace(request.route, conversation=scratch),
@@ -143,8 +142,7 @@ class Assembly:
             return await running.task.run(lambda ending: None)
         finally:
             await sessions.close()
-            with contextlib.suppress(Trouble):
-                self.store.eraser.erase(scratch)
+            self.store.eraser.discard(scratch)
             await self.sweeper.sweep(request.access.runtime, scratch)
 
     def _memory(

@@ -48,6 +48,7 @@ class Memory:
         # For the model to see before its next step, or with the next request.
         self.notes: list[str] = []
         self.record = records.get(thread)
+        self.keeps_exchanges = True
         self._thread = thread
         self._records = records
         self._recall = recall
@@ -154,10 +155,10 @@ class Memory:
         if not begun or ending.outcome is Outcome.AMENDED:
             return
         answered = ending.outcome is Outcome.ANSWERED
-        if answered:
-            self._recall.keep(request, self.record, steered, answer)
-        else:
+        if not answered:
             self.notes.append(prompt.CUT_SHORT)
+        elif self.keeps_exchanges:
+            self._recall.keep(request, self.record, steered, answer)
         withdrawn = self._recall.any_opted_out(frozenset({request.keys}))
         if unheard and ending.cause not in _POISONOUS and not withdrawn:
             most = None if answered else _MOST_OF_A_FAILURE

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Collection
 
 from ..core import events
-from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.request import Request, Route
@@ -13,12 +12,12 @@ from ..knowledge.citing import Citing
 from ..text.plain import one_line
 from ..text.repeats import Repeat
 from ..text.reply import ReplyFilter
+from .cutoff import Cutoff
 from .draft import Draft
 
 # Text streams before it is known whether a tool call follows it. After this many replies that
 # turned out to be remarks on the way, the rest are held until they prove to be the answer.
 _MOST_REMARKS = 2
-_LONGEST_REPLY = 2_000_000
 
 
 class Speaker:
@@ -106,6 +105,7 @@ class Speaker:
         self._draft: Draft | None = None
         self._parts: list[str] = []
         self._repeat = Repeat("")
+        self.cutoff = Cutoff()
         self._begin_call()
 
     def _begin_call(self) -> None:
@@ -118,28 +118,23 @@ class Speaker:
         )
         self._citing = Citing()
         self._message = self._finish_reason = ""
-        self._length = 0
         self._calling = False
 
     def _is_whole(self, failure: Failure) -> bool:
         """Whether the text in hand is all that will come, so that asking again would not help."""
         unfinished = failure.cause is Cause.UNFINISHED and not self._calling
-        return unfinished or self._finish_reason == "length"
+        return unfinished or self._finish_reason == "length" or self.cutoff.is_reached
 
     def _take(self, message: str, text: str) -> None:
         self._streamed.add(message)
         if self._message not in ("", message) and self._finish_reason != "length":
             text = f"\n\n{text}"
         self._message = message
-        self._length += len(text)
-        if self._length > _LONGEST_REPLY:
-            raise Trouble(
-                _("The answer went on past %d characters, so I cut it off.") % _LONGEST_REPLY
-            )
         self._write(self._citing.feed(self._filter.feed(text)))
+        self.cutoff.count(text)
 
     def _write(self, text: str) -> None:
-        if not (text := self._repeat.new_in(text)):
+        if not (text := self.cutoff.fit(self._repeat.new_in(text))):
             return
         if not self._parts and self._remarks < _MOST_REMARKS and not self._sent_by_tool:
             self._draft = self._new_draft(self._request.route, self._request.nicks)
@@ -166,7 +161,8 @@ class Speaker:
             self._begin_reply()
             raise Failure(Cause.TOOL_AS_TEXT)
         cited = "" if remark or not text else _cited(self._links(self._citing, text))
-        draft, note = self._draft, "" if remark else _after(text, _why_cut(reason) + cited)
+        cut = _why_cut(reason, self.cutoff)
+        draft, note = self._draft, "" if remark else _after(text, cut + cited)
         self._begin_reply()
         if draft:
             draft.finish(note)
@@ -188,8 +184,8 @@ class Speaker:
         )
 
 
-def _why_cut(reason: str) -> str:
-    why = {
+def _why_cut(reason: str, cutoff: Cutoff) -> str:
+    why = cutoff.note or {
         "length": _("cut off at the model's output limit"),
         "content_filter": _("cut off by the provider's content filter"),
     }.get(reason)

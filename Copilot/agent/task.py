@@ -218,6 +218,8 @@ class Task:
             case events.StepStarted():
                 self._steps += 1
                 self.life.silence.resume()
+            case events.Delta() if self._speaker.cutoff.is_reached:
+                self._call_failed(Failure(Cause.UNFINISHED), final=True)
             case events.Spent(agent="") if event.model:
                 self._attempts.note_model(event.model)
             case events.Reply(last=True):

@@ -84,7 +84,7 @@ class Ops(Group):
         conversation, route = caller.conversation, caller.route
         runtime = access.runtime(caller.network, caller.channel, self._log)
         # Here, so that it holds whatever becomes of the agent's thread, and there again at rest.
-        self._store.eraser.erase(conversation)
+        self._store.eraser.begin(conversation)
         self._pager.drop(lambda each: each.conversation == conversation)
         self._runner.post(lambda agent: agent.clear(route, runtime), route)
 

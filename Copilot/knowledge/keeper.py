@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import defaultdict
 
 from ..core.errors import Trouble
 from ..core.exchange import Exchange
@@ -53,11 +54,15 @@ class Keeper:
                 unsaved.popleft()
 
     def _erase(self, erasures: list[Erasure]) -> None:
+        # Together, as each call may rewrite the index.
+        ends: defaultdict[float, list[str]] = defaultdict(list)
         for erasure in erasures:
             if erasure.keys:
                 self._index.erase_person(erasure.keys)
             else:
-                self._index.erase_before(erasure.before, [erasure.collection])
+                ends[erasure.before].append(erasure.collection)
+        for before in sorted(ends, reverse=True):
+            self._index.erase_before(before, ends[before])
         if erasures and not self._store.database.rewrite():
             raise Trouble(_("I can't rewrite my database. The owner can check the disk."))
         for erasure in erasures:

@@ -29,15 +29,16 @@ class Erasures:
         self._database = database
 
     def erase(self, conversation: ConversationId) -> None:
+        now = time.time()
         for source in (Source.EXCHANGES, Source.HISTORY):
-            self.add(source, conversation)
+            self._insert(collection(source, conversation), (), now)
 
     def add(self, source: Source, conversation: ConversationId) -> None:
-        self._insert(collection(source, conversation), ())
+        self._insert(collection(source, conversation), (), time.time())
 
     def add_person(self, keys: Sequence[str]) -> bool:
         """Returns whether it is noted."""
-        return self._insert("", keys)
+        return self._insert("", keys, time.time())
 
     def pending(self) -> list[Erasure]:
         rows = self._database.read("SELECT id, collection, before, keys FROM erasures")
@@ -46,6 +47,6 @@ class Erasures:
     def done(self, erasure: Erasure) -> None:
         self._database.write("DELETE FROM erasures WHERE id = ?", erasure.id)
 
-    def _insert(self, name: str, keys: Sequence[str]) -> bool:
+    def _insert(self, name: str, keys: Sequence[str], before: float) -> bool:
         statement = "INSERT INTO erasures VALUES (NULL, ?, ?, ?)"
-        return self._database.write(statement, name, time.time(), json.dumps(keys))
+        return self._database.write(statement, name, before, json.dumps(keys))

@@ -76,9 +76,11 @@ class Notes:
     def erase(self, conversation: ConversationId) -> None:
         """A channel's notes are the work of all its ops, and go only one at a time."""
         if not conversation.channel:
-            self._database.write("DELETE FROM notes WHERE place = ?", conversation.key)
             self._database.write("DELETE FROM note_numbers WHERE place = ?", conversation.key)
-            self._changed(saved=True)
+            if self._database.read(
+                "DELETE FROM notes WHERE place = ? RETURNING 1", conversation.key
+            ):
+                self._changed(saved=True)
 
     def _changed(self, *, saved: bool) -> None:
         if not saved:

@@ -51,7 +51,7 @@ class Store:
         self.notes = Notes(self.database)
         self.erasures = Erasures(self.database)
         self.recordings = Recordings(self.database, self.erasures)
-        self.eraser = Eraser(self.database)
+        self.eraser = Eraser(self.database, self.erasures)
         self.eraser.register(
             self.threads.erase,
             self.exchanges.erase,
@@ -61,7 +61,6 @@ class Store:
             self.plans.erase,
             self.remainders.erase,
             self.notes.erase,
-            self.erasures.erase,
         )
 
     def is_reachable(self, network: str, scope: str) -> bool:

@@ -111,7 +111,9 @@ class Threads:
 
     def erase(self, conversation: ConversationId) -> None:
         self._doom("place = ?", conversation.key)
-        self._database.write("UPDATE retired SET doomed = 1 WHERE place = ?", conversation.key)
+        self._database.write(
+            "UPDATE retired SET doomed = 1 WHERE place = ? AND NOT doomed", conversation.key
+        )
 
     def doomed(self, conversation: ConversationId | None = None) -> list[Retired]:
         """The sessions whose files are still to be erased, in one conversation or in all."""

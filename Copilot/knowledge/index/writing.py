@@ -82,7 +82,9 @@ def add_document(
 
 
 def remove_document(db: Connection, collection: int, name: str) -> None:
-    _delete_document(db, collection, name)
+    if _delete_document(db, collection, name):
+        # Its name may be someone's words too.
+        db.execute("REPLACE INTO remains VALUES (1)")
     _drop_if_empty(db, collection)
 
 
@@ -122,13 +124,15 @@ def shred(db: Connection) -> None:
         raise OperationalError("something is still reading the write-ahead log")
 
 
-def _delete_document(db: Connection, collection: int, name: str) -> None:
-    for (document,) in db.execute(
+def _delete_document(db: Connection, collection: int, name: str) -> bool:
+    """Returns whether there was one."""
+    documents = db.execute(
         "DELETE FROM documents WHERE collection = ? AND name = ? RETURNING id",
         (collection, spell(name)),
-    ).fetchall():
+    ).fetchall()
+    for (document,) in documents:
         _delete(db, collection, "document = ?", document)
-        db.execute("REPLACE INTO remains VALUES (1)")
+    return bool(documents)
 
 
 def _delete(db: Connection, collection: int, condition: str, value: object) -> list[tuple[int]]:
