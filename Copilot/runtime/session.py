@@ -23,6 +23,7 @@ from .options import options
 from .translate import translate
 
 _PATIENCE_SECONDS = 2.0
+_LOOK_SECONDS = 1.0
 _LONGEST_RESULT = 24_000
 _OWN_FAILURES = {
     Cause.SESSION_MISSING: "Session not found",
@@ -45,6 +46,7 @@ class Session:
         self.shell_refusal = ""
         self.repaired = False
         self.missing_servers: list[str] = []
+        self._waiting: asyncio.Task[None] | None = None
         self._idle = asyncio.Event()
         self._idle.set()
 
@@ -58,7 +60,7 @@ class Session:
             await session._open(resume=bool(id_))
         except Exception as error:
             raise session._trouble(error) from error
-        runtime.sessions.add(session)
+        runtime.sessions[session.id] = session
         return session
 
     async def _open(self, *, resume: bool) -> None:
@@ -113,7 +115,7 @@ class Session:
 
     @property
     def alive(self) -> bool:
-        return self in self.runtime.sessions
+        return self.runtime.sessions.get(self.id) is self
 
     async def send(self, prompt: str) -> None:
         self._idle.clear()
@@ -125,6 +127,8 @@ class Session:
 
     async def settle(self) -> None:
         """Ends whatever is running. A session that does not come to rest is closed."""
+        if self._waiting:
+            self._waiting.cancel()
         if self._idle.is_set() or not self.alive:
             return
         try:
@@ -172,7 +176,7 @@ class Session:
     async def close(self) -> None:
         """Frees the session, and keeps its files."""
         if self.alive:
-            self.runtime.sessions.discard(self)
+            del self.runtime.sessions[self.id]
             with contextlib.suppress(Exception):
                 await asyncio.wait_for(self._sdk.disconnect(), _PATIENCE_SECONDS)
             self.runtime.forget(self.id)
@@ -182,11 +186,30 @@ class Session:
             self._idle.set()
         elif isinstance(event, events.Accepted):
             self._idle.clear()
+        if self.blueprint.workspace:
+            self._follow(event)
         if self.handler:
             self.handler.on_event(event)
 
+    def _follow(self, event: events.Event) -> None:
+        if self._waiting and isinstance(event, events.StepStarted | events.Idle | events.Lost):
+            self._waiting.cancel()
+        elif isinstance(event, events.Reply) and event.last and not (event.calls or event.agent):
+            self._waiting = asyncio.create_task(self._wait_for_commands())
+
+    async def _wait_for_commands(self) -> None:
+        """If one of several commands in the background ends unread, the runtime may never say so,
+        and never come to rest."""
+        quiet = 0
+        with contextlib.suppress(Exception):
+            while quiet < 2:
+                await asyncio.sleep(_LOOK_SECONDS)
+                tasks = (await self._sdk.rpc.tasks.list()).tasks
+                quiet = 0 if any(task.status.value == "running" for task in tasks) else quiet + 1
+            if self.handler:
+                self.handler.on_event(events.Idle())
+
     def _on_event(self, event: SessionEvent) -> None:
-        self.runtime.events += 1
         if translated := translate(event, self.blueprint.access):
             self.emit(translated)
 

@@ -60,7 +60,7 @@ class Store:
         self.volunteering = Announcements(self.database, "volunteering")
         self.volunteered = Volunteered(self.database)
         self.journals = Journals(directory / "changes")
-        self.eraser = Eraser(self.database)
+        self.eraser = Eraser(self.database, self.erasures)
         self.eraser.register(
             self.threads.erase,
             self.exchanges.erase,
@@ -71,7 +71,6 @@ class Store:
             self.remainders.erase,
             self.notes.erase,
             self.reminders.erase,
-            self.erasures.erase,
             self.gaps.erase,
             self.journals.erase,
         )

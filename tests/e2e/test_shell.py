@@ -159,3 +159,11 @@ def test_nothing_outlives_its_task(coder, model, sandbox, how):
         calls = len(model.requests)
         assert "again" in ask(owner, model, "next", shell("echo again")).tool_results[-1]
         assert len(model.requests) == calls + 2
+
+
+def test_a_task_ends_although_a_command_in_the_background_ended_unread(coder, model):
+    owner = coder().person("owner")
+    both = [shell(f"touch {name}", mode="async", shellId=name) for name in "ab"]
+    last = shell("until [ -e a -a -e b ]; do sleep 0.05; done; sleep 0.5")
+    ask(owner, model, "go", [*both, last], Call("read_bash", shellId="a", delay=0))
+    assert "and now?" in ask(owner, model, "and now?").last_user
