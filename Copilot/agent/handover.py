@@ -142,7 +142,7 @@ class Handover:
                 raise Trouble(_("Job %d is still running.") % id_)
             checkout = await Checkout.open(recipe_of(request).workspace)
             if job.copy:
-                copy = await self.jobs.copy_of(job, request)
+                copy = self.jobs.copies.get(job.copy, recipe_of(request))
                 if job.stage is Stage.HELD:
                     job = await self.jobs.commit(job, copy, checkout)
             if not job.commit:
@@ -150,6 +150,5 @@ class Handover:
             yield job, copy, checkout
 
     def _forget(self, job: Job) -> None:
-        self.store.jobs.remove(job.id)
-        self.reports.forget(job)
+        self.jobs.forget(job)
         self._read.pop(job.id, None)

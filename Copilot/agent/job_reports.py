@@ -32,6 +32,8 @@ class JobReports:
     def __post_init__(self) -> None:
         # For each job, the commit whose line is on its way, and whether that has gone out.
         self._showing: dict[int, tuple[str, threading.Event]] = {}
+        # For each job, what its last page was made of, and that page's token.
+        self._pages: dict[int, tuple[object, str]] = {}
 
     def started(self, request: Request, job: Job, head: Head, *, is_dirty: bool) -> None:
         line = _("Job %d has started on %s, from %s") % (
@@ -95,12 +97,18 @@ class JobReports:
 
     async def page(self, request: Request, job: Job, copy: Copy, change: Change) -> str:
         """Its link, if there can be one."""
-        if not request.settings.page_url or any(map(names_a_secret, change.files)):
+        url, content = request.settings.page_url, (job.commit, job.verdict, job.failure)
+        if not url or any(map(names_a_secret, change.files)):
             return ""
+        made_of, token = self._pages.get(job.id, (None, ""))
+        if made_of == content and self.store.pages.get(token):
+            return url + token
         diff, patch = await copy.ledger.diff(job.commit), await copy.ledger.patch(job.commit)
         title = _("Job %d: %s") % (job.id, visible(one_line(job.asked[0], 200)))
         sections = {f"{job.branch}: {job.verdict}": job.failure}
-        return diffs.page(self.store.pages, request, title, diff, patch, sections)
+        link = diffs.page(self.store.pages, request, title, diff, patch, sections)
+        self._pages[job.id] = content, link.removeprefix(url)
+        return link
 
     def was_shown(self, job: Job) -> bool:
         commit, shown = self._showing.get(job.id, ("", threading.Event()))
@@ -108,6 +116,7 @@ class JobReports:
 
     def forget(self, job: Job) -> None:
         self._showing.pop(job.id, None)
+        self._pages.pop(job.id, None)
 
     def record(self, request: Request, what: str) -> None:
         asker = request.asker

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import os
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -21,7 +20,7 @@ from ..policy import delegating
 from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..workspace.checkout import Checkout
-from ..workspace.copies import Copies
+from ..workspace.copies import AT_ONCE, Copies
 from ..workspace.copy import Copy
 from . import prompt
 from .blueprints import recipe_of
@@ -51,8 +50,7 @@ class Jobs:
         self._jobs = self.store.jobs
         self._runs: dict[int, _Run] = {}
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        # More at once would only make each of them slower.
-        self._checks = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+        self._checks = asyncio.Semaphore(AT_ONCE)
 
     async def start(self, request: Request) -> Job:
         """`request` is on a job's terms. This returns once the asker has been told."""
@@ -99,7 +97,11 @@ class Jobs:
 
     def _revise(self, job: Job, request: Request, checkout: Checkout) -> None:
         id_, run = job.id, self._runs.get(job.id)
-        if run and not (job.stage is Stage.WORKING and self._steer(job, request)):
+        if any(self.store.optouts.covers([key]) for key in job.askers):
+            line = _("Someone who asked for job %d has opted out, so the model can't be given it.")
+            raise Trouble(line % id_)
+        can_steer = job.stage is Stage.WORKING and request.text
+        if run and not (can_steer and self._steer(job, request)):
             raise Trouble(
                 _("Job %d is still running. Wait for it, or say copilot stop %d") % (id_, id_)
             )
@@ -153,16 +155,17 @@ class Jobs:
             raise Trouble(refusal)
         return checkout
 
-    async def copy_of(self, job: Job, request: Request) -> Copy:
-        copy = self.copies.get(job.copy, recipe_of(request))
-        if job.unsettled:
-            await copy.move(job.base, job.commit, job.branch)
-            self._jobs.change(job.id, unsettled=False)
-        return copy
+    def forget(self, job: Job) -> None:
+        """The next sweeps take its copy and its session."""
+        self._jobs.remove(job.id)
+        self._turns.pop(job.id, None)
+        self.reports.forget(job)
+        self.thread_of(job.thread).end()
 
     async def commit(self, job: Job, copy: Copy, checkout: Checkout) -> Job:
         """Its files as they are. An earlier commit of the same files stays, with its verdict."""
         ledger = copy.ledger
+        await self._settle(job, copy)
         tree = await copy.tree(job.base)
         if tree == await ledger.tree_of(job.base):
             self._jobs.change(job.id, commit="", verdict="", failure="")
@@ -176,7 +179,9 @@ class Jobs:
 
     def _launch(self, job: Job, request: Request, checkout: Checkout) -> None:
         self._jobs.change(job.id, stage=Stage.PREPARING, told=False)
-        request = replace(request, job=Assignment(job.id, job.branch, Path()))
+        # It carries the words of all who have asked, so an opt-out of any of them stops it.
+        keys = (*request.passed_on, *job.askers)
+        request = replace(request, job=Assignment(job.id, job.branch, Path()), passed_on=keys)
 
         def ended(_task: object) -> None:
             if self._runs.pop(job.id, None) and (now := self._jobs.get(job.id)) and now.is_running:
@@ -195,7 +200,7 @@ class Jobs:
             if not job.worked and not await self._work(job, request, conflicts):
                 return
             with self._at(Stage.CHECKING, job, request, _("running the check")):
-                job = await self.commit(self._now(job), copy, checkout)
+                job = await self._commit_work(self._now(job), copy, checkout)
                 if job.commit:
                     await self._check(job, copy, request.settings.jobs.check)
                 self._jobs.change(job.id, stage=Stage.DONE)
@@ -206,7 +211,9 @@ class Jobs:
     async def _copy_for(self, job: Job, request: Request, checkout: Checkout) -> Copy:
         recipe = recipe_of(request)
         if job.copy:
-            return await self.copy_of(job, request)
+            copy = self.copies.get(job.copy, recipe)
+            await self._settle(job, copy)
+            return copy
         base = (await checkout.head()).commit
         copy = await self.copies.take(recipe, checkout, base)
         self._jobs.change(job.id, copy=copy.root.name, base=base)
@@ -214,12 +221,30 @@ class Jobs:
         self.copies.prepare_ahead(recipe)
         return copy
 
+    async def _settle(self, job: Job, copy: Copy) -> None:
+        """Not sooner, as most jobs are merged without anyone needing their files again."""
+        if (job := self._now(job)).unsettled:
+            await copy.move(job.base, job.commit, job.branch)
+            self._jobs.change(job.id, unsettled=False)
+
+    async def _commit_work(self, job: Job, copy: Copy, checkout: Checkout) -> Job:
+        try:
+            return await self.commit(job, copy, checkout)
+        except Trouble as trouble:
+            # If its files are at fault, only the model can mend that.
+            self._jobs.change(job.id, worked=False, failure=str(trouble))
+            raise
+
     async def _catch_up(self, job: Job, copy: Copy, checkout: Checkout) -> list[str]:
         """If its change no longer merges, moves it onto the workspace, for the model to resolve."""
         head = (await checkout.head()).commit
         if not job.copy or head == job.base:
             return []
-        job = await self.commit(job, copy, checkout)
+        try:
+            job = await self.commit(job, copy, checkout)
+        except Trouble:
+            # That must not keep the model from mending it.
+            return []
         if not job.commit:
             return []
         await copy.fetch(checkout, head)
@@ -234,8 +259,7 @@ class Jobs:
                 unsettled=True,
                 worked=False,
             )
-            await copy.move(head, tree, job.branch)
-            self._jobs.change(job.id, unsettled=False)
+            await self._settle(job, copy)
         return conflicts
 
     async def _work(self, job: Job, request: Request, conflicts: list[str]) -> bool:
@@ -256,14 +280,13 @@ class Jobs:
         if command:
             async with self._checks:
                 # What is checked is the commit, and not whatever else the model left around.
-                await copy.restore(job.commit)
-                since = time.monotonic()
+                await copy.tidy()
                 self._jobs.change(job.id, unsettled=True)
+                since = time.monotonic()
                 ran = await copy.check(command)
                 verdict = verdict_on(ran, time.monotonic() - since)
-                failure = "" if ran.status == 0 else ran.said.strip()
-                await copy.restore(job.commit)
-        self._jobs.change(job.id, verdict=verdict, failure=failure, unsettled=False)
+                failure = "" if ran.status == 0 else ran.said.strip() or _("(no output)")
+        self._jobs.change(job.id, verdict=verdict, failure=failure)
 
     def _assigned(self, job: Job, request: Request) -> Request:
         root = self.copies.get(job.copy, recipe_of(request)).root

@@ -46,7 +46,7 @@ class Job:
     # What the check made of that commit, in words, and the end of its output if it failed.
     verdict: str = ""
     failure: str = ""
-    # Whether its files are to be put back to that commit, after a check or a move that was cut off.
+    # Whether its files are to be put back to that commit, as a check or a move has begun since.
     unsettled: bool = False
     # The commits that people were last shown, and that the remote was last given.
     shown: str = ""

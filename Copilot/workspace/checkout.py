@@ -114,7 +114,9 @@ class Checkout:
         hooks = self.path / self._config.get("core.hookspath", ".git/hooks")
         scripts = {os.path.realpath(hook) for hook in hooks.glob("*")}
         words = re.findall(r"[^\s'\"!;&|=]+", " ".join([commands, *self._config.values()]))
-        scripts |= {os.path.normpath(self.path / word) for word in words}
+        # What the configuration includes is named from where that lies.
+        places = (self.path, self.path / ".git")
+        scripts |= {os.path.normpath(place / word) for word in words for place in places}
         return [
             name
             for name in names
@@ -177,6 +179,8 @@ class Checkout:
         fixed = {
             "GIT_CONFIG_COUNT": str(first + len(overrides)),
             "GIT_TERMINAL_PROMPT": "0",
+            # A partial clone has to fetch what it is to pass on.
+            "GIT_NO_LAZY_FETCH": "0",
             "LC_ALL": "C",
         }
         return environment | fixed

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import hashlib
+import os
 import tempfile
 import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterator
@@ -18,8 +19,12 @@ from .copy import Copy, Recipe
 
 # A spare copy has a file of this name, which says what recipe it is of.
 _SPARE = "spare"
+# Channels may share a workspace and not its setup, but most further spares are of an old one.
+_MOST_SPARES = 2
 # After a setup has failed, it is not tried again unasked for so long.
 _REST_SECONDS = 3600
+# Of setups, and of checks. More would only make each of them slower, and run out of time.
+AT_ONCE = max(os.cpu_count() or 1, 2)
 
 
 class Copies:
@@ -31,10 +36,11 @@ class Copies:
         self._directory = directory.resolve() / "jobs"
         self._in_use = in_use
         self._background = background
-        self._ahead: dict[str, asyncio.Task[None]] = {}
+        self._ahead: dict[str, asyncio.Task[Trouble | None]] = {}
         self._failed: dict[str, float] = {}
         self._lent: set[str] = set()
         self._sweeping = asyncio.Lock()
+        self._preparing = asyncio.Semaphore(AT_ONCE)
 
     def get(self, name: str, recipe: Recipe) -> Copy:
         if not (name and (self._directory / name).is_dir()):
@@ -43,8 +49,9 @@ class Copies:
 
     async def take(self, recipe: Recipe, checkout: Checkout, commit: str) -> Copy:
         """A prepared copy of `commit`. Give it to a job at once."""
-        if ahead := self._ahead.get(_key(recipe)):
-            await asyncio.wait([ahead])
+        ahead = self._ahead.get(_key(recipe))
+        if ahead and (trouble := await asyncio.shield(ahead)):
+            raise trouble
         return await self._prepared(recipe, checkout, commit)
 
     @contextlib.asynccontextmanager
@@ -58,16 +65,18 @@ class Copies:
     def prepare_ahead(self, recipe: Recipe) -> None:
         key = _key(recipe)
 
-        async def prepare() -> None:
+        async def prepare() -> Trouble | None:
             try:
                 checkout = await Checkout.open(recipe.workspace)
                 commit = (await checkout.head()).commit
                 _keep(await self._prepared(recipe, checkout, commit), recipe)
-            except (Trouble, OSError):
-                # A job or doctor will meet it again, and has someone to tell.
+            except (Trouble, OSError) as error:
+                # A job or doctor will meet it, and has someone to tell.
                 self._failed[key] = time.monotonic()
+                return error if isinstance(error, Trouble) else None
             finally:
                 del self._ahead[key]
+            return None
 
         rested = time.monotonic() - self._failed.get(key, -float("inf")) > _REST_SECONDS
         if rested and key not in self._ahead:
@@ -77,6 +86,10 @@ class Copies:
         async with self._sweeping:
             wanted = {*self._in_use(), *self._lent, *self._spares().values()}
             if rest := [path for path in self._directory.glob("*") if path.name not in wanted]:
+                for path in rest:
+                    # So that nobody takes it meanwhile.
+                    with contextlib.suppress(OSError):
+                        (path / _SPARE).unlink()
                 await in_thread(scratch.remove, rest)
 
     def close(self) -> None:
@@ -85,13 +98,21 @@ class Copies:
 
     async def _prepared(self, recipe: Recipe, checkout: Checkout, commit: str) -> Copy:
         self._directory.mkdir(mode=0o700, exist_ok=True)
-        name = self._spares().get(_key(recipe))
+        if name := self._spares().get(_key(recipe)):
+            (self._directory / name / _SPARE).unlink()
+            # Not every setup can run twice in one place.
+            with contextlib.suppress(Trouble):
+                return await self._prepare(self._directory / name, recipe, checkout, commit)
         # A copy never moves, as a virtualenv holds its own path.
-        root = self._directory / (name or tempfile.mkdtemp(prefix="", dir=self._directory))
-        (root / _SPARE).unlink(missing_ok=True)
+        root = Path(tempfile.mkdtemp(prefix="", dir=self._directory))
+        return await self._prepare(root, recipe, checkout, commit)
+
+    async def _prepare(self, root: Path, recipe: Recipe, checkout: Checkout, commit: str) -> Copy:
         copy = Copy(root, recipe)
-        with self._lending(root):
-            await copy.prepare(checkout, commit)
+        if not copy.is_prepared(commit):
+            with self._lending(root):
+                async with self._preparing:
+                    await copy.prepare(checkout, commit)
         self._failed.pop(_key(recipe), None)
         return copy
 
@@ -105,9 +126,14 @@ class Copies:
 
     def _spares(self) -> dict[str, str]:
         """The name of one for each recipe."""
-        marks = sorted(self._directory.glob(f"*/{_SPARE}"))
-        fresh = (mark for mark in marks if time.time() - mark.stat().st_mtime < KEPT_SECONDS)
-        return {mark.read_text(): mark.parent.name for mark in fresh}
+        made = {mark: mark.stat().st_mtime for mark in self._directory.glob(f"*/{_SPARE}")}
+        spares: dict[str, str] = {}
+        for mark in sorted(made, key=made.__getitem__, reverse=True):
+            key = mark.read_text()
+            alike = sum(each.split()[:1] == key.split()[:1] for each in spares)
+            if alike < _MOST_SPARES and time.time() - made[mark] < KEPT_SECONDS:
+                spares.setdefault(key, mark.parent.name)
+        return spares
 
 
 def _keep(copy: Copy, recipe: Recipe) -> None:
@@ -115,5 +141,6 @@ def _keep(copy: Copy, recipe: Recipe) -> None:
 
 
 def _key(recipe: Recipe) -> str:
-    made_from = (recipe.workspace, recipe.setup, recipe.readable)
-    return hashlib.sha256(ascii(made_from).encode()).hexdigest()
+    """Its first word stands for the workspace."""
+    parts = (recipe.workspace, (recipe.setup, recipe.readable))
+    return " ".join(hashlib.sha256(ascii(part).encode()).hexdigest() for part in parts)

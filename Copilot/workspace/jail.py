@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from . import programs, reserves, toolchain
@@ -36,6 +37,7 @@ class Jail:
         *,
         network: bool = False,
         data: bool = False,
+        feed: bytes = b"",
         writable: Sequence[Path] = (),
         variables: Mapping[str, str] = {},
     ) -> Ran:
@@ -54,24 +56,26 @@ class Jail:
         ]
         environment = {**passed, "HOME": str(self.home), **variables}
         running = asyncio.ensure_future(
-            programs.run(command, environment, seconds=seconds, data=data)
+            programs.run(command, environment, seconds=seconds, feed=feed, data=data)
         )
         loop = asyncio.get_running_loop()
-        excess: asyncio.Queue[str] = asyncio.Queue()
-        alarm = asyncio.ensure_future(excess.get())
+        exceeded: list[str] = []
+
+        def stop(reserve: str) -> None:
+            exceeded.append(reserve)
+            running.cancel()
+
         watchdog = reserves.Watchdog(
-            reserves.of_machine(self.directory),
-            lambda reserve: loop.call_soon_threadsafe(excess.put_nowait, reserve),
+            reserves.of_machine(self.directory), partial(loop.call_soon_threadsafe, stop)
         )
         try:
-            await asyncio.wait([running, alarm], return_when=asyncio.FIRST_COMPLETED)
-            if running.done():
-                return running.result()
-            return Ran(137, b"", reserves.KILLED % alarm.result())
+            await asyncio.wait([running])
         finally:
             watchdog.stop()
-            running.cancel()
-            alarm.cancel()
+            # Its files may be removed as soon as this returns.
+            if running.cancel():
+                await asyncio.wait([running])
+        return Ran(137, b"", reserves.KILLED % exceeded[0]) if exceeded else running.result()
 
     def _mounts(self, readable: list[Path], writable: list[Path]) -> list[str]:
         on_path = [
@@ -85,10 +89,13 @@ class Jail:
         }
         for path in filter(Path.is_symlink, map(Path, _LINKS)):
             mounts[path] = ("--symlink", path.readlink(), path)
-        for path in self.hidden:
-            if path.exists() and any(map(path.is_relative_to, mounts)):
-                cover = ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
-                mounts[path] = (*cover, path)
+        # One that is named by a link shows what is in it under that name.
+        for shown, real in [(path, path.resolve()) for path in mounts]:
+            for path in self.hidden:
+                if path.is_relative_to(real) and path.exists():
+                    cover = ("--tmpfs",) if path.is_dir() else ("--ro-bind", os.devnull)
+                    place = shown / path.relative_to(real)
+                    mounts[place] = (*cover, place)
         mounts |= {path: ("--bind", path, path) for path in writable}
         # In this order, a directory's rule gives way to those for what is in it.
         return [str(part) for path in sorted(mounts) for part in mounts[path]]

@@ -77,10 +77,8 @@ class Ledger:
         return Change([row[2] for row in rows], added, removed, sum(row[0] == "-" for row in rows))
 
     async def has_markers(self, commit: str) -> bool:
-        checked = await self._run("diff", "--check", f"{commit}^", commit)
-        return bool(
-            re.search(rb"(?s)marker\n.*marker\n.*: leftover conflict marker", checked.output)
-        )
+        added = await self.git("diff", "-U0", "-G^<{7} ", "--diff-filter=d", f"{commit}^", commit)
+        return b"\n+<<<<<<< " in added.output
 
     async def diff(self, commit: str) -> bytes:
         return (await self.git("-c", "core.quotePath=false", "diff", f"{commit}^", commit)).output

@@ -20,7 +20,7 @@ def git(root, *arguments, **options):
         f"GIT_{who}_{what}": "dev" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
     }
     ran = subprocess.run(
-        ["git", "-C", root, *arguments],
+        ["git", "-c", "gc.auto=0", "-C", root, *arguments],
         env={"PATH": os.environ["PATH"], **people},
         check=True,
         capture_output=True,
