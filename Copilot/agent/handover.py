@@ -116,6 +116,8 @@ class Handover:
         await checkout.receive(await ledger.pack(commit))
         await checkout.advance(head, commit)
         line = _("Job %d is merged into %s as %s.") % (job.id, head.branch, commit[:8])
+        if job.failure or job.stage is Stage.HELD:
+            line += _(" Its last result: %s.") % job.verdict
         if commit != job.commit:
             line += _(" The branch had moved on, so the two are not checked together.")
         if later := checkout.running_later(files, request.settings.jobs.commands):
@@ -128,6 +130,8 @@ class Handover:
         if read == job.commit and self.reports.was_shown(job):
             return True
         line = _("Job %d has changed since it was shown to you, so ask again if you want this:")
+        if read == job.commit and not job.shown:
+            line = _("Job %d has not been shown yet, so ask again if you want this:")
         self.output.say(request.route, line % job.id, lambda: None)
         await self.reports.result(request, job, copy, checkout)
         return False

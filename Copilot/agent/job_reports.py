@@ -83,7 +83,9 @@ class JobReports:
             how = _("Say copilot diff %d, or copilot revise %d and how") % (id_, id_)
         link = await self.page(request, job, copy, change)
         whom = _(" for %s") % job.nick if route.target else ""
-        head = _("finished job %d%s: %s.") % (id_, whom, ", ".join(facts))
+        is_done = job.stage is Stage.DONE
+        head = _("finished job %d%s: %s.") if is_done else _("holds unfinished job %d%s: %s.")
+        head %= (id_, whom, ", ".join(facts))
         head = " ".join(filter(None, [route.marker, head, route.spell(how), link and f"({link})"]))
         failure = job.failure.rpartition("\n")[2]
         rest = named(change.files, first=later) + (

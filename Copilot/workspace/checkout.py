@@ -3,9 +3,10 @@ may have written the script that one of them names."""
 
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from .programs import Ran
 
 GIT_SECONDS = 600
 _PUSH_SECONDS = 120
+# For the largest change and an index. Git stops halfway when the disk is full.
+_ROOM_TO_MERGE = 2 * programs.MOST_OUTPUT
 _OLDEST_GIT = (2, 38)
 _INERT = {
     "core.hooksPath": os.devnull,
@@ -125,23 +128,19 @@ class Checkout:
 
     async def advance(self, head: Head, commit: str) -> None:
         """Moves its branch and files on to a child of `head`, or else changes nothing."""
+        if shutil.disk_usage(self.path).free < _ROOM_TO_MERGE:
+            raise Trouble(_("Nothing is merged, as the workspace's disk is nearly full."))
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures")
         # In a thread, as nothing may end it halfway.
-        merge = partial(
-            subprocess.run,
-            ["git", "-C", self.path, "merge", "--quiet", *options, commit],
-            env=self._environment({f"branch.{head.branch}.mergeOptions": ""}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            start_new_session=True,
+        merged = await in_thread(
+            _run_to_the_end,
+            ["git", "-C", str(self.path), "merge", "--quiet", *options, commit],
+            self._environment({f"branch.{head.branch}.mergeOptions": ""}),
         )
-        merged = await in_thread(merge)
-        said = merged.stderr
-        if merged.returncode and (files := re.findall(r"^\t(.+)", said, re.M)):
+        if merged.status and (files := re.findall(r"^\t(.+)", merged.said, re.M)):
             line = _("Nothing is merged, as it would overwrite uncommitted work in %s")
             raise Trouble(line % named(files))
-        succeeded(Ran(merged.returncode, b"", said))
+        succeeded(merged)
 
     async def push(self, remote: str, commit: str, branch: str, pushed: str) -> str:
         """Replaces only what was `pushed` before. Returns the link for a pull request, if any."""
@@ -184,6 +183,21 @@ class Checkout:
             "LC_ALL": "C",
         }
         return environment | fixed
+
+
+def _run_to_the_end(command: list[str], environment: dict[str, str]) -> Ran:
+    """Even if the bot dies. Git would die too, as soon as it wrote its progress to a pipe."""
+    with tempfile.TemporaryFile() as said:
+        status = subprocess.call(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=said,
+            stderr=said,
+            start_new_session=True,
+        )
+        said.seek(0)
+        return Ran(status, b"", said.read().decode(errors="replace"))
 
 
 def succeeded(git: Ran) -> Ran:

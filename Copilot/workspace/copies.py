@@ -33,7 +33,7 @@ class Copies:
     def __init__(
         self, directory: Path, in_use: Callable[[], Collection[str]], background: Background
     ) -> None:
-        self._directory = directory.resolve() / "jobs"
+        self._directory = (directory / "jobs").resolve()
         self._in_use = in_use
         self._background = background
         self._ahead: dict[str, asyncio.Task[Trouble | None]] = {}

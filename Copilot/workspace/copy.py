@@ -57,8 +57,8 @@ class Copy:
         self.ledger = Ledger(root / "ledger")
         self._stage, self._state = root / "stage", root / "state"
         self._recipe = recipe
-        # The plugin's directory may be a link out of the bot's data.
-        hidden = (*recipe.hidden, root.parents[1])
+        # The copies may have been moved out of the bot's data, to a larger disk.
+        hidden = (*recipe.hidden, root.parent)
         self._jail = Jail(self.work, self.home, recipe.readable, hidden)
         self._for_git = replace(self._jail, readable=[self.ledger.path, self._stage])
         self._files = Worktree(self._for_git, self.ledger, self._stage)

@@ -4,7 +4,6 @@ import asyncio
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from . import programs, reserves, toolchain
@@ -66,7 +65,8 @@ class Jail:
             running.cancel()
 
         watchdog = reserves.Watchdog(
-            reserves.of_machine(self.directory), partial(loop.call_soon_threadsafe, stop)
+            reserves.of_machine(self.directory),
+            lambda reserve: loop.call_soon_threadsafe(stop, reserve),
         )
         try:
             await asyncio.wait([running])

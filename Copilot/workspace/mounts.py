@@ -68,7 +68,9 @@ class Mounts:
             if (real := path.resolve()).is_relative_to(scratch.plugin_directory):
                 yield from ("--ro-bind-try", real, real)
         yield from ("--ro-bind", scratch.root, scratch.root)
-        # A job's copy is in there too.
+        # A job's copy is in there too, unless the copies have been moved to a larger disk.
+        if not scratch.home.is_relative_to(scratch.plugin_directory):
+            yield from ("--tmpfs", scratch.home.parents[1])
         for path in (scratch.home, scratch.temporary, self._workspace):
             yield from ("--bind", path, path)
         # `git add -A` would fail on what stands in for a hidden file.

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.background import in_thread
 from ..core.errors import Trouble
@@ -16,7 +17,8 @@ from .jail import Jail
 from .ledger import UNCONFIGURED, Ledger
 from .programs import MOST_OUTPUT, Ran
 
-_SUBMODULE = "160000"
+_LINK, _SUBMODULE = "120000", "160000"
+_RAW = re.compile(r":(\d+) (\d+) (\w+) \w+ (\w)\0([^\0]+)\0")
 # After a crash, and for what a command has made unreadable.
 _UNLOCK = (
     'rm -f "$GIT_INDEX_FILE.lock"; '
@@ -28,6 +30,16 @@ git ls-files -zs | sed -zn '/^{_SUBMODULE}/p' | while read -rd '' _ id _ path; d
     if [ -e "$path/.git" ]; then env -i PATH="$PATH" git -C "$path" reset -q --hard $id || true
     else rm -rf -- "$path" && mkdir -p -- "$path"; fi
 done"""
+
+
+class _Row(NamedTuple):
+    """Of `git diff --raw`: a file's mode before and now, its earlier id, and its kind of change."""
+
+    before: str
+    mode: str
+    id: str
+    how: str
+    name: str
 
 
 class Worktree:
@@ -47,20 +59,22 @@ class Worktree:
 
     async def read(self, base: str, made: Collection[str]) -> str:
         """Stores its files in the ledger, but for those ignored or `made`. Returns their tree."""
-        compare = "git diff --raw -z --no-renames --ignore-submodules=dirty"
+        compare = "git diff --raw -z --no-abbrev --no-renames --ignore-submodules=dirty"
+        # From `base`, as a file that an earlier round added may be ignored by now.
         listed = await self._run(f"{_UNLOCK}; git read-tree --reset {base} && {compare}")
-        rows = re.findall(r":(\d+) (\d+) \S+ \S+ (\w)\0([^\0]+)\0", listed.text)
-        gone = [name for old, new, how, name in rows if how == "D" or new == _SUBMODULE != old]
-        changed = [name for _old, new, how, name in rows if how != "D" and new != _SUBMODULE]
+        rows = [_Row(*row) for row in _RAW.findall(listed.text)]
+        gone = [row.name for row in rows if row.how == "D" or row.mode == _SUBMODULE != row.before]
         if gone:
             await self._run("git update-index --force-remove -z --stdin", gone)
-        changed += await self._new(made)
+        rows = [row for row in rows if row.how != "D" and row.mode != _SUBMODULE]
+        changed = {row.name for row in rows} | set(await self._new(made))
         await in_thread(self._refuse_huge, changed)
+        changed -= await self._untouched(rows)
         script = (
             "git update-index --add --replace -z --stdin && tree=$(git write-tree) && echo $tree "
             f"&& printf '%s\\n' $tree ^{base}^{{tree}} | git pack-objects --revs --stdout -q"
         )
-        tree, _newline, pack = (await self._run(script, changed)).output.partition(b"\n")
+        tree, _newline, pack = (await self._run(script, sorted(changed))).output.partition(b"\n")
         await self._ledger.receive(pack)
         return await self._ledger.tree_of(tree.decode())
 
@@ -93,7 +107,14 @@ class Worktree:
                 return new
             await self._run("xargs -0 rm -rf --", inner)
 
-    def _refuse_huge(self, names: list[str]) -> None:
+    async def _untouched(self, rows: list[_Row]) -> set[str]:
+        """Git takes a file for changed if it was committed with other line ends than it should."""
+        files = [row for row in rows if row.before == row.mode != _LINK]
+        hashing = "xargs -0r git hash-object --no-filters --"
+        ids = (await self._run(hashing, (row.name for row in files))).text.split()
+        return {row.name for row, id_ in zip(files, ids, strict=True) if row.id == id_}
+
+    def _refuse_huge(self, names: set[str]) -> None:
         sizes = {name: (self._root / name).lstat().st_size for name in names}
         if sum(sizes.values()) > MOST_OUTPUT:
             line = _("The changed files come to over %d MB. The largest is %s")

@@ -1,10 +1,13 @@
 """Reading, merging, pushing and discarding a job."""
 
 import contextlib
+import os
 import re
+import shutil
 import sqlite3
 import urllib.request
 
+import psutil
 import pytest
 from harness import Call, Hang, alive, free_port, wait_for
 from harness.talk import configure, rows, texts
@@ -121,6 +124,9 @@ def test_the_page_offers_a_patch_that_git_am_takes(start_team, repo, model, tmp_
         last = delegate(ann, model, text, shell(command))
         link = re.search(r"http://\S+\w", last.partition("→")[0])[0]
         assert "Patch for git am" in urllib.request.urlopen(link).read().decode()
+        ann.say("#chan", f"@copilot diff {number}")
+        ann.expect("diff --git a")
+        assert len(rows(bot, "pages")) == number
         clone = tmp_path / f"clone{number}"
         git(tmp_path, "clone", repo, clone)
         git(clone, "am", input=urllib.request.urlopen(f"{link}/patch").read())
@@ -209,6 +215,7 @@ def test_discard_and_expiry_free_the_disk(start_team, model):
     ann.say("#chan", "@copilot discard 2")
     ann.expect("Job 2 is discarded")
     assert not running.exists()
+    wait_for(lambda: rows(bot, "retired WHERE doomed"))
     bot.stop()
     with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "state.sqlite3")) as store:
         store.executescript("UPDATE jobs SET at = at - 15 * 86400")
@@ -217,7 +224,7 @@ def test_discard_and_expiry_free_the_disk(start_team, model):
     assert "finished job 3" in delegate(ann, model, "new", FIX)
 
 
-@pytest.mark.parametrize("stage", ["preparing", "working", "checking", "done", "merging"])
+@pytest.mark.parametrize("stage", ["preparing", "working", "checking", "done"])
 def test_a_job_survives_a_kill_at_each_stage(start_team, repo, model, tmp_path, stage):
     signals = tmp_path / "signals"
     signals.mkdir()
@@ -239,20 +246,60 @@ def test_a_job_survives_a_kill_at_each_stage(start_team, repo, model, tmp_path, 
     else:
         ended(ann, 1)
         wait_for(lambda: rows(bot, "jobs WHERE told"))
-    if stage == "merging":
-        # As if it had died just after git had merged.
-        (repo / "calc.py").write_text((repo / "calc.py").read_text().replace("a - b", "a + b"))
-        git(repo, "commit", "-am", "Fix add")
     children = bot.children()
     bot.kill()
     wait_for(lambda: not any(map(alive, children)))
     (signals / "go").touch()
     bot.start()
-    if stage not in ("done", "merging"):
+    if stage != "done":
         ann.expect("A restart cut off job 1 for ann.*resume 1")
         ann.say("#chan", "@copilot resume 1")
         assert re.search(r"check passed.* 1 file \(\+1 -1\)", ended(ann, 1))
     assert len(model.requests) == 2 + (stage == "working")
     ann.say("#chan", "@copilot merge")
-    ann.expect("is in main already" if stage == "merging" else "is merged into")
+    ann.expect("is merged into")
     assert git(repo, "log", "--format=%s") == "Fix add\nBegin"
+
+
+def test_a_merge_outlasts_a_kill(start_team, repo, model, tmp_path):
+    """This git stops before it merges, and then reports progress as the real one does."""
+    paused = tmp_path / "paused"
+    wrapper = tmp_path / "bin" / "git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(
+        f'#!/bin/sh\nif [ "$3" = merge ]; then echo $$ > {paused}; kill -STOP $$; echo 9% >&2; fi\n'
+        f'exec {shutil.which("git")} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    bot = start_team(env={"PATH": f"{wrapper.parent}:{os.environ['PATH']}"})
+    ann = bot.person("ann")
+    delegate(ann, model, "fix add", FIX)
+    wait_for(lambda: rows(bot, "jobs WHERE told"))
+    ann.say("#chan", "@copilot merge")
+    merging = psutil.Process(int(wait_for(lambda: paused.exists() and paused.read_text())))
+    wait_for(lambda: merging.status() == psutil.STATUS_STOPPED)
+    bot.kill()
+    merging.resume()
+    wait_for(lambda: not alive(merging.pid))
+    assert git(repo, "log", "--format=%s") == "Fix add\nBegin"
+    bot.start()
+    ann.say("#chan", "@copilot merge")
+    ann.expect("is in main already")
+
+
+def test_a_stopped_job_is_not_called_finished(start_team, model):
+    ann = start_team().person("ann")
+    model.script(FIX, Hang())
+    ann.say("#chan", "@copilot delegate fix add")
+    model.wait(2)
+    for line, reply in [
+        ("@copilot stop job 1", "Job 1 is stopped"),
+        ("@copilot merge 1 into release", "only the id of one job"),
+        ("@copilot revise 2 tests still fail", "no job 2 here, only 1"),
+        ("bot: merge", "has not been shown yet"),
+        ("", "holds unfinished job 1 for ann: not checked"),
+        ("bot: merge #1!", "is merged.*Its last result: not checked"),
+    ]:
+        if line:
+            ann.say("#chan", line)
+        ann.expect(reply)

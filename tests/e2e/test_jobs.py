@@ -283,3 +283,46 @@ def test_in_place_a_command_has_a_home_an_identity_and_its_interpreter(
     ]
     python, name, key = ask(owner, model, "go", *map(shell, commands)).tool_results
     assert re.match(r"/\S+ 42\n", python) and name.startswith("Copilot\n") and "hunter2" not in key
+
+
+def test_the_model_can_mend_what_cannot_be_committed(start_team, repo, model):
+    ann = start_team({"workspace.check": "false"}).person("ann")
+    last = delegate(ann, model, "fix", FIX, shell("truncate -s 60M dump"))
+    assert "is held: The changed files come to over 50 MB. The largest is dump" in last
+    commit(repo, {"later": ""})
+    model.script(shell("rm dump"), "It is gone.")
+    ann.say("#chan", "@copilot resume")
+    assert re.search(r"check FAILED.* 1 file .*revise 1 and how", ended(ann, 1))
+    assert "The largest is dump" in model.requests[-1].text
+    ann.say("#chan", "@copilot merge")
+    ann.expect("is merged.*Its last result: check FAILED")
+
+
+def test_nobody_can_give_the_model_the_words_of_someone_who_has_opted_out(start_team, model):
+    bot = start_team()
+    ann, ben = bot.person("ann"), bot.person("ben")
+    delegate(ann, model, "fix add", FIX)
+    model.script(Hang())
+    ben.say("#chan", "@copilot revise more")
+    model.wait(3)
+    ann.say("#chan", "@copilot optout")
+    wait_for(lambda: model.requests[-1].hung_up)
+    ben.say("#chan", "@copilot revise more")
+    ben.expect("asked for job 1 has opted out")
+    assert len(model.requests) == 3
+
+
+@pytest.mark.parametrize("moved", ["Copilot", "Copilot/jobs"])
+def test_the_copies_can_be_moved_to_another_disk(start_team, model, tmp_path, moved):
+    bot = start_team({"sandbox.readPaths": tmp_path})
+    bot.stop()
+    disk = tmp_path / "large: disk"
+    (bot.data_dir / moved).mkdir(exist_ok=True)
+    (bot.data_dir / moved).rename(disk)
+    (bot.data_dir / moved).symlink_to(disk)
+    bot.start()
+    ann = bot.person("ann")
+    assert "→ other" in delegate(ann, model, "first", shell("echo hunter2 > other"))
+    other = copies(bot)[0].resolve() / "work" / "other"
+    assert "check passed" in delegate(ann, model, "second", FIX, shell(f"cat '{other}'"))
+    assert "No such file" in model.requests[-1].tool_results[-1]

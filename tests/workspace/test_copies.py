@@ -5,6 +5,7 @@ import logging
 import os
 import subprocess
 from dataclasses import replace
+from functools import partial
 
 import psutil
 import pytest
@@ -196,6 +197,14 @@ def test_the_check_sees_no_change_in_a_submodule_as_no_commit_holds_it(shop, tmp
     assert shop.finish() == ["calc.py", "sub"]
 
 
+def test_a_file_that_was_committed_with_the_wrong_line_ends_is_no_change(shop):
+    commit(shop.repo, {"dos.txt": b"a\r\n"})
+    commit(shop.repo, {".gitattributes": "*.txt text\n"})
+    shop.start()
+    shop.do(f"{FIX}; touch -d yesterday dos.txt")
+    assert shop.finish() == ["calc.py"]
+
+
 def test_a_huge_file_is_named_and_can_be_taken_back(shop):
     shop.start()
     shop.do(f"{FIX}; truncate -s 60M zeros")
@@ -217,13 +226,14 @@ def test_a_heading_is_no_conflict_marker(shop, text, found):
 
 
 def test_a_check_is_bounded_and_leaves_no_process(shop):
-    shop.start(seconds=2)
+    shop.start()
     assert shop.do("yes | head -c 200M; echo end").endswith("y\nend\n")
     stray = "setsid sleep 86123 &"
     shop.do(stray)
-    assert shop.run(shop.copy.check(f"{stray} echo hung; sleep 86123"))[::2] == (None, "hung\n")
-    lines = lambda: (each.info["cmdline"] for each in psutil.process_iter(["cmdline"]))  # noqa: E731
-    wait_for(lambda: ["sleep", "86123"] not in lines())
+    hurried = shop.copies.get(shop.copy.root.name, shop.recipe(seconds=1))
+    assert shop.run(hurried.check(f"{stray} sleep 86123")).status is None
+    running = partial(psutil.process_iter, ["cmdline"])
+    wait_for(lambda: all(each.info["cmdline"] != ["sleep", "86123"] for each in running()))
 
 
 @pytest.mark.parametrize("place", ["$PWD", "$HOME"])
