@@ -71,8 +71,10 @@ async def run(
     finally:
         listening.cancel()
         if process.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
+            with contextlib.suppress(ProcessLookupError, TimeoutError):
                 os.killpg(process.pid, signal.SIGKILL)
+                # Bounded, as something that it started may keep its pipes open.
+                await asyncio.wait_for(process.wait(), 1)
 
 
 async def _keep_end(stream: asyncio.StreamReader, end: bytearray) -> None:
