@@ -83,10 +83,15 @@ class Desk:
             raise Trouble(_("There are no jobs here."))
         if not id_ and len(jobs) > 1:
             raise Trouble(_("There are several jobs: %s. Say copilot %s <id>") % (ids, verb))
-        number = split_id(id_)[0] if id_ else str(jobs[0].id)
+        number, rest = split_id(id_) if id_ else (str(jobs[0].id), "")
+        # "merge 1 into release" or "discard 1 2" must not do something else.
+        if rest.rstrip(".!").lower() not in ("", "please"):
+            raise Trouble(_("That takes only the id of one job. Say copilot %s <id>") % verb)
         job = next((each for each in jobs if str(each.id) == number), None)
         if job is None:
-            raise Trouble(_("There is no such job here. These are: %s") % ids)
+            raise Trouble(
+                _("There is no job %s here, only %s. Say copilot %s <id>") % (number, ids, verb)
+            )
         if job not in shown and not hidden_too:
             raise Trouble(_("Job %d is from when fewer people could read here.") % job.id)
         return job

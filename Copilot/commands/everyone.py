@@ -74,7 +74,7 @@ class Everyone(Group):
             raise Trouble(_("There is no more."))
         self._pager.more(answer, caller.route)
 
-    @command(optional("somethingWithoutSpaces"))
+    @command(optional("text"))
     def stop(self, caller: Caller, nick: str | None) -> str:
         """[<nick>|all|<id>]
 

@@ -62,7 +62,7 @@ SYNTAX = {
     **dict.fromkeys(("resume", "revise", "deny", "login"), f"{_ANY}?"),
     "audit": rf'{_FILTERS}(("[^"]*"|\S+)(\s+|$))?{_FILTERS}',
     "forget": r"#?\d+",
-    "stop": r"(\S+)?",
+    "stop": rf"({JOB_ID}|\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
     "show": f"({APPROVAL_ID})?",
     "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
@@ -73,6 +73,7 @@ _CONTROL = re.compile(
     r"[\s.!]*",
     re.IGNORECASE,
 )
+_HANDOVER = re.compile(rf"(diff|merge|push|discard)(?:\s+{JOB_ID})?[\s.!]*", re.IGNORECASE)
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
 _CANCEL = re.compile(r"(?:cancel|delete) reminder #?(\d+)[\s.!]*", re.IGNORECASE)
 _DECISION = re.compile(r"(?:(y|yes|yep|yeah)|n|no|nope)(?:,? (?:please|thanks))?[\s.!]*", re.I)
@@ -188,6 +189,8 @@ def _addressed(
         return Command(f"copilot cancel {cancel[1]}")
     if (control := _CONTROL.fullmatch(text)) and applies(control[1].split()[0].lower()):
         return Command(f"copilot {control[1].lower()}")
+    if (handover := _HANDOVER.fullmatch(text)) and applies(handover[1].lower()):
+        return Command(f"copilot {handover[1].lower()} {handover[2] or ''}".strip())
     if (decision := _DECISION.fullmatch(text)) and applies("yes"):
         return Command("copilot approve" if decision[1] else "copilot deny")
     return None if is_command(text) else Prompt(text)

@@ -83,13 +83,14 @@ def change(name: str, new: object, network: str = "", channel: str = "") -> None
 
 
 def data_directory() -> Path:
-    return Path(conf.supybot.directories.data()).absolute() / "Copilot"
+    return Path(conf.supybot.directories.data(), "Copilot").resolve()
 
 
 def private_paths() -> tuple[Path, ...]:
     known = conf.supybot.directories
     own = [known.conf(), known.data(), known.log(), known.backup(), *known.plugins()]
-    own += [world.registryFilename, value("runtime.home"), Path(__file__).parents[1]]
+    own += [data_directory(), world.registryFilename, value("runtime.home")]
+    own += [Path(__file__).parents[1]]
     # Backups are turned off by naming /dev/null.
     return tuple(Path(path).expanduser().resolve() for path in own if path and path != os.devnull)
 
