@@ -116,6 +116,8 @@ class Handover:
         await checkout.receive(await ledger.pack(commit))
         await checkout.advance(head, commit)
         line = _("Job %d is merged into %s as %s.") % (job.id, head.branch, commit[:8])
+        if job.failure or job.stage is Stage.HELD:
+            line += _(" Its last result: %s.") % job.verdict
         if commit != job.commit:
             line += _(" The branch had moved on, so the two are not checked together.")
         if later := checkout.running_later(files, request.settings.jobs.commands):
@@ -128,6 +130,8 @@ class Handover:
         if read == job.commit and self.reports.was_shown(job):
             return True
         line = _("Job %d has changed since it was shown to you, so ask again if you want this:")
+        if read == job.commit and not job.shown:
+            line = _("Job %d has not been shown yet, so ask again if you want this:")
         self.output.say(request.route, line % job.id, lambda: None)
         await self.reports.result(request, job, copy, checkout)
         return False
@@ -142,14 +146,13 @@ class Handover:
                 raise Trouble(_("Job %d is still running.") % id_)
             checkout = await Checkout.open(recipe_of(request).workspace)
             if job.copy:
-                copy = await self.jobs.copy_of(job, request)
+                copy = self.jobs.copies.get(job.copy, recipe_of(request))
                 if job.stage is Stage.HELD:
-                    job = await self.jobs.commit(job, copy, checkout)
+                    job = await self.jobs.stages.commit(job, copy, checkout)
             if not job.commit:
                 raise Trouble(_("Job %d has changed nothing.") % id_)
             yield job, copy, checkout
 
     def _forget(self, job: Job) -> None:
-        self.store.jobs.remove(job.id)
-        self.reports.forget(job)
+        self.jobs.forget(job)
         self._read.pop(job.id, None)

@@ -1,11 +1,9 @@
-"""Takes a job through its stages: a prepared copy, the model's work, a commit, and the check."""
+"""Starts, continues and stops jobs. stages.py has what each goes through."""
 
 import asyncio
 import contextlib
-import os
-import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -16,17 +14,15 @@ from ..core.i18n import _
 from ..core.job import Job, Stage
 from ..core.log import Log
 from ..core.request import Assignment, ConversationId, Request, ThreadId
-from ..core.status import IDLE, Board, Status
+from ..core.status import Board
 from ..policy import delegating
 from ..runtime.pool import Runtimes
 from ..store.state import Store
 from ..workspace.checkout import Checkout
 from ..workspace.copies import Copies
-from ..workspace.copy import Copy
-from . import prompt
 from .blueprints import recipe_of
-from .ending import Outcome
-from .job_reports import JobReports, verdict_on
+from .job_reports import JobReports
+from .stages import Stages
 from .thread import Thread
 
 
@@ -51,8 +47,14 @@ class Jobs:
         self._jobs = self.store.jobs
         self._runs: dict[int, _Run] = {}
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
-        # More at once would only make each of them slower.
-        self._checks = asyncio.Semaphore(max(os.cpu_count() or 1, 2))
+        self.stages = Stages(
+            store=self.store,
+            board=self.board,
+            copies=self.copies,
+            reports=self.reports,
+            thread_of=self.thread_of,
+            log=self.log,
+        )
 
     async def start(self, request: Request) -> Job:
         """`request` is on a job's terms. This returns once the asker has been told."""
@@ -99,7 +101,11 @@ class Jobs:
 
     def _revise(self, job: Job, request: Request, checkout: Checkout) -> None:
         id_, run = job.id, self._runs.get(job.id)
-        if run and not (job.stage is Stage.WORKING and self._steer(job, request)):
+        if any(self.store.optouts.covers([key]) for key in job.askers):
+            line = _("Someone who asked for job %d has opted out, so the model can't be given it.")
+            raise Trouble(line % id_)
+        can_steer = job.stage is Stage.WORKING and request.text
+        if run and not (can_steer and self.stages.steer(job, request)):
             raise Trouble(
                 _("Job %d is still running. Wait for it, or say copilot stop %d") % (id_, id_)
             )
@@ -153,138 +159,23 @@ class Jobs:
             raise Trouble(refusal)
         return checkout
 
-    async def copy_of(self, job: Job, request: Request) -> Copy:
-        copy = self.copies.get(job.copy, recipe_of(request))
-        if job.unsettled:
-            await copy.move(job.base, job.commit, job.branch)
-            self._jobs.change(job.id, unsettled=False)
-        return copy
-
-    async def commit(self, job: Job, copy: Copy, checkout: Checkout) -> Job:
-        """Its files as they are. An earlier commit of the same files stays, with its verdict."""
-        ledger = copy.ledger
-        tree = await copy.tree(job.base)
-        if tree == await ledger.tree_of(job.base):
-            self._jobs.change(job.id, commit="", verdict="", failure="")
-        elif not job.commit or tree != await ledger.tree_of(job.commit):
-            commit = await ledger.commit(tree, job.base, delegating.message(job), checkout.identity)
-            self._jobs.change(job.id, commit=commit, verdict=_("not checked"), failure="")
-        return self._now(job)
-
-    def _steer(self, job: Job, request: Request) -> bool:
-        return self.thread_of(job.thread).steer(self._assigned(job, request))
+    def forget(self, job: Job) -> None:
+        """The next sweeps take its copy and its session."""
+        self._jobs.remove(job.id)
+        self._turns.pop(job.id, None)
+        self.reports.forget(job)
+        self.thread_of(job.thread).end()
 
     def _launch(self, job: Job, request: Request, checkout: Checkout) -> None:
         self._jobs.change(job.id, stage=Stage.PREPARING, told=False)
-        request = replace(request, job=Assignment(job.id, job.branch, Path()))
+        # It carries the words of all who have asked, so an opt-out of any of them stops it.
+        keys = (*request.passed_on, *job.askers)
+        request = replace(request, job=Assignment(job.id, job.branch, Path()), passed_on=keys)
 
         def ended(_task: object) -> None:
             if self._runs.pop(job.id, None) and (now := self._jobs.get(job.id)) and now.is_running:
                 self._jobs.change(job.id, stage=Stage.HELD)
 
-        task = self.background.start(self._run(self._now(job), request, checkout))
+        task = self.background.start(self.stages.run(job.id, request, checkout))
         task.add_done_callback(ended)
         self._runs[job.id] = _Run(request, task)
-
-    async def _run(self, job: Job, request: Request, checkout: Checkout) -> None:
-        try:
-            with self._at(Stage.PREPARING, job, request, _("preparing its copy")):
-                copy = await self._copy_for(job, request, checkout)
-                conflicts = await self._catch_up(job, copy, checkout)
-            job = self._now(job)
-            if not job.worked and not await self._work(job, request, conflicts):
-                return
-            with self._at(Stage.CHECKING, job, request, _("running the check")):
-                job = await self.commit(self._now(job), copy, checkout)
-                if job.commit:
-                    await self._check(job, copy, request.settings.jobs.check)
-                self._jobs.change(job.id, stage=Stage.DONE)
-                await self.reports.finished(request, self._now(job), copy, checkout)
-        except Exception as error:
-            self.reports.held(request, job, self.log.explain(_worded(error)))
-
-    async def _copy_for(self, job: Job, request: Request, checkout: Checkout) -> Copy:
-        recipe = recipe_of(request)
-        if job.copy:
-            return await self.copy_of(job, request)
-        base = (await checkout.head()).commit
-        copy = await self.copies.take(recipe, checkout, base)
-        self._jobs.change(job.id, copy=copy.root.name, base=base)
-        await copy.name_branch(job.branch)
-        self.copies.prepare_ahead(recipe)
-        return copy
-
-    async def _catch_up(self, job: Job, copy: Copy, checkout: Checkout) -> list[str]:
-        """If its change no longer merges, moves it onto the workspace, for the model to resolve."""
-        head = (await checkout.head()).commit
-        if not job.copy or head == job.base:
-            return []
-        job = await self.commit(job, copy, checkout)
-        if not job.commit:
-            return []
-        await copy.fetch(checkout, head)
-        tree, conflicts = await copy.ledger.combine(job.base, job.commit, head)
-        if conflicts:
-            moved = await copy.ledger.commit(tree, head, delegating.message(job), checkout.identity)
-            self._jobs.change(
-                job.id,
-                base=head,
-                commit=moved,
-                verdict=_("not checked"),
-                unsettled=True,
-                worked=False,
-            )
-            await copy.move(head, tree, job.branch)
-            self._jobs.change(job.id, unsettled=False)
-        return conflicts
-
-    async def _work(self, job: Job, request: Request, conflicts: list[str]) -> bool:
-        """Returns whether the model finished."""
-        self._jobs.change(job.id, stage=Stage.WORKING)
-        thread, text = self.thread_of(job.thread), prompt.job(job, is_resumed=not request.text)
-        for note in prompt.job_notes(job, conflicts):
-            thread.note(note, job.audience)
-        ending = await thread.carry_out(replace(self._assigned(job, request), text=text))
-        if ending.outcome is Outcome.ANSWERED:
-            self._jobs.change(job.id, worked=True)
-        elif ending.outcome is not Outcome.STOPPED:
-            self.reports.held(request, job, ending.message, ending)
-        return ending.outcome is Outcome.ANSWERED
-
-    async def _check(self, job: Job, copy: Copy, command: str) -> None:
-        verdict, failure = _("no check is set"), ""
-        if command:
-            async with self._checks:
-                # What is checked is the commit, and not whatever else the model left around.
-                await copy.restore(job.commit)
-                since = time.monotonic()
-                self._jobs.change(job.id, unsettled=True)
-                ran = await copy.check(command)
-                verdict = verdict_on(ran, time.monotonic() - since)
-                failure = "" if ran.status == 0 else ran.said.strip()
-                await copy.restore(job.commit)
-        self._jobs.change(job.id, verdict=verdict, failure=failure, unsettled=False)
-
-    def _assigned(self, job: Job, request: Request) -> Request:
-        root = self.copies.get(job.copy, recipe_of(request)).root
-        return replace(request, job=Assignment(job.id, job.branch, root))
-
-    def _now(self, job: Job) -> Job:
-        return self._jobs.get(job.id) or job
-
-    @contextlib.contextmanager
-    def _at(self, stage: Stage, job: Job, request: Request, activity: str) -> Iterator[None]:
-        """While no thread is at work on it, `status` and `stop` find it here."""
-        self._jobs.change(job.id, stage=stage)
-        entry = replace(job.thread, asker=f"{job.thread.asker} copy")
-        self.board[entry] = Status(replace(request, text=job.asked[0]), time.monotonic(), activity)
-        try:
-            yield
-        finally:
-            self.board[entry] = IDLE
-
-
-def _worded(error: Exception) -> Exception:
-    if isinstance(error, OSError):
-        return Trouble(_("I can't write its copy: %s.") % (error.strerror or error))
-    return error

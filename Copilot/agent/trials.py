@@ -9,6 +9,7 @@ from ..core.i18n import _
 from ..core.request import Request
 from ..runtime import trials
 from ..runtime.connection import Runtime
+from ..text.plain import one_line
 from ..workspace import toolchain
 from ..workspace.copy import failed
 from ..workspace.programs import Ran
@@ -28,6 +29,10 @@ async def in_place(request: Request, runtime: Runtime, blueprint: Blueprint) -> 
         return ""
     since = time.monotonic()
     ran = await trials.command(runtime, blueprint, settings.jobs.check, settings.limits.seconds)
+    if settings.jobs.setup and _lacking(ran):
+        # Jobs make their own, so the workspace may well be a bare clone.
+        line = _("it lacks something in the workspace itself, which only work in place needs: %s")
+        return line % one_line(_lacking(ran), 200)
     hint = _("What it needs from outside the workspace goes in plugins.Copilot.sandbox.readPaths.")
     return _judged(ran, since, hint)
 
@@ -62,8 +67,13 @@ async def in_a_copy(request: Request, jobs: Jobs) -> str:
 def _judged(ran: Ran, since: float, hint: str) -> str:
     if ran.status == 0:
         return _("the check passed in %d s") % round(time.monotonic() - since)
+    if lacking := _lacking(ran):
+        raise Trouble(f"{_('The check %s') % failed(ran._replace(said=lacking))}. {hint}")
+    raise Trouble(_("The check %s") % failed(ran))
+
+
+def _lacking(ran: Ran) -> str:
+    """The line in which a failed command names what it could not find, if any."""
     signs = ("not found", "No such file", "No module named", "Cannot find module")
-    lacking = [line for line in ran.said.split("\n") if any(sign in line for sign in signs)]
-    if not lacking:
-        raise Trouble(_("The check %s") % failed(ran))
-    raise Trouble(f"{_('The check %s') % failed(ran._replace(said=lacking[0]))}. {hint}")
+    lines = ran.said.split("\n") if ran.status != 0 else []
+    return next((line for line in lines if any(sign in line for sign in signs)), "")

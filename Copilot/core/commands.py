@@ -21,7 +21,7 @@ SYNTAX = {
     **dict.fromkeys(("resume", "revise", "deny", "login"), f"{PROSE}?"),
     "audit": rf'{_FILTERS}(("[^"]*"|\S+)(\s+|$))?{_FILTERS}',
     "forget": r"#?\d+",
-    "stop": r"(\S+)?",
+    "stop": rf"({JOB_ID}|\S+)?",
     "approve": rf"({APPROVAL_ID})?\s*(task)?",
     "show": f"({APPROVAL_ID})?",
     "discard": f"({APPROVAL_ID}|{JOB_ID})?",

@@ -10,7 +10,8 @@ from .audience import Audience
 from .request import ConversationId, ThreadId
 
 KEPT_SECONDS = 14 * 86400
-_BRANCH_WORDS = 5
+_FILLERS = "a an and are as can could for in is it of on please that the this to you"
+_BRANCH_WORDS = 4
 _LONGEST_BRANCH = 50
 
 
@@ -46,7 +47,7 @@ class Job:
     # What the check made of that commit, in words, and the end of its output if it failed.
     verdict: str = ""
     failure: str = ""
-    # Whether its files are to be put back to that commit, after a check or a move that was cut off.
+    # Whether its files are to be put back to that commit, as a check or a move has begun since.
     unsettled: bool = False
     # The commits that people were last shown, and that the remote was last given.
     shown: str = ""
@@ -74,5 +75,6 @@ class Job:
     @property
     def branch(self) -> str:
         plain = unicodedata.normalize("NFKD", self.asked[0]).encode("ascii", "ignore").decode()
-        words = re.findall("[a-z0-9]+", plain.lower().replace("'", ""))[:_BRANCH_WORDS] or ["job"]
+        words = re.findall("[a-z0-9]+", plain.lower().replace("'", ""))
+        words = [word for word in words if word not in _FILLERS.split()][:_BRANCH_WORDS] or ["job"]
         return f"copilot/{self.id}-{'-'.join(words)}"[:_LONGEST_BRANCH].rstrip("-")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 
-from ..core.commands import APPROVAL_ID, PROSE, SYNTAX
+from ..core.commands import APPROVAL_ID, JOB_ID, PROSE, SYNTAX
 from ..core.i18n import _
 from .quotes import unquoted
 
@@ -49,8 +49,11 @@ class Ears:
 # These are enough without "copilot" in front, while there is something for them to act on.
 _CONTROL = re.compile(
     rf"(abort|more|undo|(?:approve|deny|show|discard)(?:\s+{APPROVAL_ID})?"
-    r"|(?:diff|merge|push|discard|stop|resume)(?:\s+(?:job\s*)?#?\d+)?|approve(?:\s+\w+)?\s+task)[\s.!]*",
+    r"|approve(?:\s+\w+)?\s+task)[\s.!]*",
     re.IGNORECASE,
+)
+_ON_A_JOB = re.compile(
+    rf"(diff|merge|push|discard|stop|resume)(?:\s+{JOB_ID})?[\s.!]*", re.IGNORECASE
 )
 _CONSENT = re.compile(r"opt[ -]?(out|in)[\s.!]*", re.IGNORECASE)
 _CANCEL = re.compile(r"(?:cancel|delete) reminder #?(\d+)[\s.!]*", re.IGNORECASE)
@@ -167,6 +170,8 @@ def _addressed(
         return Command(f"copilot cancel {cancel[1]}")
     if (control := _CONTROL.fullmatch(text)) and applies(control[1].split()[0].lower()):
         return Command(f"copilot {control[1].lower()}")
+    if (on_job := _ON_A_JOB.fullmatch(text)) and applies(on_job[1].lower()):
+        return Command(f"copilot {on_job[1].lower()} {on_job[2] or ''}".strip())
     if (decision := _DECISION.fullmatch(text)) and applies("yes"):
         return Command("copilot approve" if decision[1] else "copilot deny")
     return None if is_command(text) else Prompt(text)

@@ -18,7 +18,7 @@ _ANSWERS_KEPT = 5
 _MOST_CONVERSATIONS = 500
 _LONGEST_TOLD = 50_000
 # Enough lines for a small change with its context.
-_SHOWN = 10
+_SHOWN = 12
 
 
 class Pager:

@@ -26,8 +26,10 @@ async def delegate(context: Context, arguments: Delegate) -> Intent:
         if not (is_own or context.has_heard_only_approvers):
             await require_yes(context, _("start this job?"), text)
         number = await context.delegate(job)
+        context.confirmed(f"Job {number} has started on its branch: {text}")
         return Result(
-            f"Job {number} has started, as the asker has been told. Leave the work to it."
+            f"The asker has been told that job {number} has started. Leave the work to it. If they "
+            "asked nothing else, reply only: Done"
         )
 
     return Intent(Action(Kind.JOB), run)

@@ -3,9 +3,10 @@ may have written the script that one of them names."""
 
 import os
 import re
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from .programs import Ran
 
 GIT_SECONDS = 600
 _PUSH_SECONDS = 120
+# For the largest change and an index. Git stops halfway when the disk is full.
+_ROOM_TO_MERGE = 2 * programs.MOST_OUTPUT
 _OLDEST_GIT = (2, 38)
 _INERT = {
     "core.hooksPath": os.devnull,
@@ -114,7 +117,9 @@ class Checkout:
         hooks = self.path / self._config.get("core.hookspath", ".git/hooks")
         scripts = {os.path.realpath(hook) for hook in hooks.glob("*")}
         words = re.findall(r"[^\s'\"!;&|=]+", " ".join([commands, *self._config.values()]))
-        scripts |= {os.path.normpath(self.path / word) for word in words}
+        # What the configuration includes is named from where that lies.
+        places = (self.path, self.path / ".git")
+        scripts |= {os.path.normpath(place / word) for word in words for place in places}
         return [
             name
             for name in names
@@ -123,23 +128,19 @@ class Checkout:
 
     async def advance(self, head: Head, commit: str) -> None:
         """Moves its branch and files on to a child of `head`, or else changes nothing."""
+        if shutil.disk_usage(self.path).free < _ROOM_TO_MERGE:
+            raise Trouble(_("Nothing is merged, as the workspace's disk is nearly full."))
         options = ("--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures")
         # In a thread, as nothing may end it halfway.
-        merge = partial(
-            subprocess.run,
-            ["git", "-C", self.path, "merge", "--quiet", *options, commit],
-            env=self._environment({f"branch.{head.branch}.mergeOptions": ""}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            errors="replace",
-            start_new_session=True,
+        merged = await in_thread(
+            _run_to_the_end,
+            ["git", "-C", str(self.path), "merge", "--quiet", *options, commit],
+            self._environment({f"branch.{head.branch}.mergeOptions": ""}),
         )
-        merged = await in_thread(merge)
-        said = merged.stderr
-        if merged.returncode and (files := re.findall(r"^\t(.+)", said, re.M)):
+        if merged.status and (files := re.findall(r"^\t(.+)", merged.said, re.M)):
             line = _("Nothing is merged, as it would overwrite uncommitted work in %s")
             raise Trouble(line % listed(files))
-        succeeded(Ran(merged.returncode, b"", said))
+        succeeded(merged)
 
     async def push(self, remote: str, commit: str, branch: str, pushed: str) -> str:
         """Replaces only what was `pushed` before. Returns the link for a pull request, if any."""
@@ -177,14 +178,33 @@ class Checkout:
         fixed = {
             "GIT_CONFIG_COUNT": str(first + len(overrides)),
             "GIT_TERMINAL_PROMPT": "0",
+            # A partial clone has to fetch what it is to pass on.
+            "GIT_NO_LAZY_FETCH": "0",
             "LC_ALL": "C",
         }
         return environment | fixed
 
 
+def _run_to_the_end(command: list[str], environment: dict[str, str]) -> Ran:
+    """Even if the bot dies. Git would die too, as soon as it wrote its progress to a pipe."""
+    with tempfile.TemporaryFile() as said:
+        status = subprocess.call(
+            command,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=said,
+            stderr=said,
+            start_new_session=True,
+        )
+        said.seek(0)
+        return Ran(status, b"", said.read().decode(errors="replace"))
+
+
 def succeeded(git: Ran) -> Ran:
     if git.status != 0:
         cause = re.search(r"^(?:fatal|error): (.+)", git.said, re.M)
-        words = one_line(cause[1] if cause else git.last_line, 200) or _("it took too long")
+        # Where things are on the bot's machine is for its log.
+        words = re.sub(r"(?<![\w.])/[^\s'\":]+/", "…/", cause[1] if cause else git.last_line)
+        words = one_line(words, 200) or _("it took too long")
         raise Trouble(_("Git failed: %s") % words, detail=git.said)
     return git

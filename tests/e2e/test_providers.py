@@ -138,6 +138,7 @@ def test_the_doctor_on_a_sound_set_up(start_bot, running, project):
                 "completion",
                 "sandbox",
                 "search",
+                "jobs",
                 "webhook",
             )
         ),
