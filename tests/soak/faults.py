@@ -3,21 +3,27 @@
 import contextlib
 import os
 import signal
+import subprocess
 import time
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 
 from harness import alive, wait_for
 
+from .plan import WITH_OPS
+
 _RECOVERY_SECONDS = 120
+_EXIT_SECONDS = 20
 
 
 class Faults:
-    def __init__(self, shape, planned, bot, crowd, traffic, pings):
+    def __init__(self, shape, planned, bot, disk, crowd, traffic, pings, spans):
         self.done = Counter()
-        self.reloads = []
+        self.problems = defaultdict(list)
         self._shape = shape
         self._planned = deque(planned)
         self._bot = bot
+        self._disk = disk
+        self._spans = spans
         self._crowd = crowd
         self._traffic = traffic
         self._pings = pings
@@ -52,17 +58,40 @@ class Faults:
 
     def _kill(self, network, sig=signal.SIGKILL):
         runtime = self._runtime()
-        os.kill(runtime, sig)
-        wait_for(lambda: not alive(runtime), timeout=_RECOVERY_SECONDS)
+        with self._spans.of("kill"):
+            os.kill(runtime, sig)
+            wait_for(lambda: not alive(runtime), timeout=_RECOVERY_SECONDS)
 
     def _freeze(self, network):
         self._kill(network, signal.SIGSTOP)
 
     def _reload(self, network):
-        runtime, start = self._bot.runtime_pid(), time.perf_counter()
-        self.command(network, "reload Copilot")
-        self.reloads.append((start, time.perf_counter()))
-        wait_for(lambda: not (runtime and alive(runtime)), timeout=_RECOVERY_SECONDS)
+        runtime = self._bot.runtime_pid()
+        with self._spans.of("reload"):
+            self.command(network, "reload Copilot")
+        self._await_exit(runtime)
+
+    def _crash(self, network):
+        runtime = self._runtime()
+        with self._pings.paused(), self._traffic.paused(), self._spans.of("crash"):
+            self._bot.kill()
+            self._bot.start()
+            self._crowd.give_ops(self._bot.nick)
+            self._crowd.sync()
+        self._await_exit(runtime)
+
+    def _await_exit(self, runtime):
+        try:
+            wait_for(lambda: not (runtime and alive(runtime)), timeout=_EXIT_SECONDS)
+        except TimeoutError:
+            state = ["ps", "-o", "pid=,ppid=,stat=,etime=,nlwp=,wchan=,args=", str(runtime)]
+            self.problems["runtime that outlived its plugin"].append(subprocess.check_output(state))
+
+    def _full_disk(self, network):
+        self._runtime()
+        with self._spans.of("full disk"), self._disk.full() as fill:
+            end = time.monotonic() + self._shape.full_disk_seconds
+            wait_for(lambda: fill() or time.monotonic() > end, timeout=_RECOVERY_SECONDS)
 
     def _drop(self, network):
         with self._outage(network):
@@ -75,14 +104,16 @@ class Faults:
     @contextlib.contextmanager
     def _outage(self, network):
         # What is said while the bot is away never reaches it, so nobody asks. Answers still flow.
-        with self._pings.paused(), self._traffic.paused():
+        with self._pings.paused(), self._traffic.paused(), self._spans.of("drop"):
             owner = self._crowd.owners[network]
             wanted = owner.joins_seen() + len(self._bot.channels)
             self._bot.servers[network].drop(self._bot.nick)
             yield
             wait_for(lambda: owner.joins_seen() >= wanted, timeout=_RECOVERY_SECONDS)
+            if network == WITH_OPS:
+                self._crowd.give_ops(self._bot.nick)
 
-    def command(self, network, text, reply="succeeded"):
+    def command(self, network, text):
         owner = self._crowd.owners[network]
         owner.say(self._bot.nick, text)
-        owner.expect(reply, target=owner.nick, timeout=_RECOVERY_SECONDS)
+        owner.expect("succeeded", target=owner.nick, timeout=_RECOVERY_SECONDS)

@@ -6,16 +6,20 @@ nobody asks again while they wait. The exception is a second mention, sent with 
 
 from collections import Counter, defaultdict
 
+from .spans import CONFIRM_SECONDS, Spans
+
 OVERTAKEN = "answered, and then told that it was cut off"
-# Without a throttle, the server confirms a line sooner than this.
-_CONFIRM_SECONDS = 2
+# The limits' minute, and a second for a line to arrive.
+MINUTE = 61
+_FAILING = ("refuse", "fail", "cut", "empty", "stall")
 
 
 class Ledger:
-    def __init__(self, asks, lines, drops=()):
+    def __init__(self, asks, lines, drops=(), spans=()):
         """`drops` has the network and the time of each lost connection."""
         self.outcomes = Counter()
         self.problems = defaultdict(list)
+        self._spans = Spans(spans)
         self._asks = {ask.token: ask for ask in asks}
         self._heard = defaultdict(list)
         self._explanations = defaultdict(list)
@@ -61,32 +65,57 @@ class Ledger:
             if line:
                 spare.remove(line)
                 used[ask] = line
-                self.outcomes["explained"] += 1
+                self._explained(ask, line)
+            elif was_told(ask, explanations) and not ask.reached_model:
+                self.outcomes["refused again within a minute, in silence"] += 1
             elif _shares(ask, used.get(ask.first)):
                 self.outcomes["explained with the mention before"] += 1
             else:
                 self.problems["lost"].append(f"{ask.token} ({ask.kind}) in {ask.place}")
         for line in spare:
-            self._surplus(line, [ask for ask in asks if ask.sent < line.time])
+            self._surplus(line, [ask for ask in asks if ask.sent < line.time], used)
+
+    def _explained(self, ask, line):
+        self.outcomes["refused" if line.refuses else "explained"] += 1
+        if line.refuses:
+            has_cause = ask.refusable
+        elif line.blames_model:
+            has_cause = ask.kind in _FAILING
+        else:
+            has_cause = self._spans.during(ask.sent - CONFIRM_SECONDS, line.time)
+        if not has_cause:
+            self.problems["explanation without a cause"].append(f"{ask.token}: {line}")
 
     def _answered(self, ask):
         heard = [self._heard[part] for part in ask.parts]
         return all(heard) and not heard[-1][0].trails_off
 
-    def _surplus(self, line, earlier):
+    def _surplus(self, line, earlier, used):
         ends = [self._heard[ask.parts[-1]][0] for ask in earlier[-2:] if self._answered(ask)]
+        last_words = ends + [used[ask] for ask in earlier[-2:] if ask in used]
         if line.doubts:
-            self.outcomes["answers put in doubt by a reload"] += 1
+            self.outcomes["put in doubt by a restart"] += 1
+        elif line.follows_restart and any(self._spans.cut_off(n, ["crash"]) for n in last_words):
+            self.outcomes["settled just before a kill -9, and reported after it"] += 1
         elif line.interrupts and any(0 <= line.time - end.time < 20 for end in ends):
             self.problems[OVERTAKEN].append(line)
         else:
             self.problems["explanation without a request"].append(line)
 
 
+def was_told(ask, lines):
+    """Whether it is due a refusal that they heard there within the last minute."""
+    until = ask.sent + CONFIRM_SECONDS * bool(ask.first)
+    return ask.refusable and any(
+        line.refuses and line.place == ask.place and ask.sent - MINUTE < line.time < until
+        for line in lines
+    )
+
+
 def _is_sent_again(line, earlier, drops):
     """The bot cannot know whether what it sent just before a drop has arrived."""
     return earlier and any(
-        network == line.place.network and at - _CONFIRM_SECONDS < earlier.time <= at < line.time
+        network == line.place.network and at - CONFIRM_SECONDS < earlier.time <= at < line.time
         for network, at in drops
     )
 

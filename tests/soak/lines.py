@@ -7,16 +7,20 @@ from .plan import Place, Who
 
 _INTERRUPTIONS = r"which cut this task off|A restart cut off my task"
 _DOUBT = "may not have arrived whole"
+_REFUSALS = r"requests a minute from each person|You have opted out, so"
+_MODEL_FAULTS = r"The provider|The model (gave|was silent|call failed)"
 _EXPLANATIONS = (
-    rf"{_INTERRUPTIONS}|{_DOUBT}|could not get started"
-    r"|before I got to|The provider|The model (gave|was silent|call failed)"
-    r"|runtime (keeps failing|does not start|hung)|Too many requests are waiting"
+    rf"{_INTERRUPTIONS}|{_DOUBT}|{_REFUSALS}|{_MODEL_FAULTS}|could not get started|before I got to"
+    r"|runtime (keeps failing|does not start|hung)|Too many requests are waiting|disk is full"
+    r"|They renew at 00:00"
 )
+OPTED_OUT = r"the model sees nothing that you say|opted out until"
 # These settle nothing, and are no fault.
 _NOTICES = (
     r"You are number \d+ in line|once your earlier request is done"
     r"|^\x01ACTION is |I repaired it|set it aside|filler"
     r"|An AI model now reads|still getting started"
+    rf"|due q\d+r$|Note \d+: the motto|I store this channel's lines|{OPTED_OUT}"
 )
 
 
@@ -42,7 +46,7 @@ class Line:
 
     @property
     def named(self):
-        if "#" not in self.place.name:
+        if not self.place.channel:
             return [Who(self.place.network, int(self.place.name))]
         numbers = dict.fromkeys(re.findall(r"\bp(\d+)(?:x\d+)?\b", self.text))
         return [Who(self.place.network, int(number)) for number in numbers]
@@ -50,6 +54,18 @@ class Line:
     @property
     def explains(self):
         return bool(re.search(_EXPLANATIONS, self.text))
+
+    @property
+    def refuses(self):
+        return bool(re.search(_REFUSALS, self.text))
+
+    @property
+    def blames_model(self):
+        return bool(re.search(_MODEL_FAULTS, self.text))
+
+    @property
+    def follows_restart(self):
+        return bool(re.search("A restart cut|I restarted", self.text))
 
     @property
     def interrupts(self):
@@ -67,7 +83,7 @@ class Line:
 
 def place_of(network, target):
     """None for the owner's DMs."""
-    if target.startswith("#"):
+    if target.startswith(("#", "@#")):
         return Place(network, target)
     found = re.fullmatch(r"p(\d+)(x\d+)?", target)
     return found and Place(network, found[1])

@@ -1,88 +1,132 @@
-"""Prints a run's figures. Each function returns whether they are as they should be."""
+"""A run's figures, as rows of a table: (what, the result, whether that is as it should be)."""
 
 import os
+import time
 from collections import Counter
 
+from .run import SHIPPED_TOKENS, total_tokens
+from .spans import RESTARTS
+
 PING_SECONDS = 0.05
+# The first request after a restart imports the SDK, which is part of that restart.
+_START_SECONDS = 3
 # Between two stretches of a run, a level may rise by this share.
 GROWTH = 0.1
 # Shares of the requests: early and late among the faults, then early and late in the calm.
-STRETCHES = ((0.2, 0.4), (0.5, 0.7), (0.8, 0.9), (0.9, 1.0))
-LEVELS = [
-    *(f"{who} {what}" for who in ("bot", "runtime") for what in ("MB", "threads", "descriptors")),
-    "processes",
-]
+STRETCHES = ((0.25, 0.45), (0.5, 0.7), (0.8, 0.9), (0.9, 1.0))
+_NAMES = {"crash": "kill -9 of the bot", "kill": "kill -9 of the runtime"}
+
+
+def progress(run, stop):
+    start = time.monotonic()
+    while not stop.wait(15):
+        sent = sum(bool(ask.sent) for ask in run.asks)
+        print(
+            f"{time.monotonic() - start:4.0f} s: {sent} of {len(run.asks)} requests, "
+            f"{len(run.crowd.lines)} lines, {run.faults.done.total()} faults, "
+            f"{len(run.traffic.overdue)} overdue, load {os.getloadavg()[0]:.1f}",
+            flush=True,
+        )
 
 
 def accounts(run):
-    shape, ledger = run.shape, run.ledger
-    private = sum("#" not in ask.place.name for ask in run.asks)
-    print(
-        f"{len(run.asks)} requests ({private} private) from {shape.people} people in "
-        f"{shape.channels} channels, in {run.seconds:.0f} s"
+    shape, places = run.shape, [ask.place for ask in run.asks]
+    private = sum(not place.channel for place in places)
+    closed = sum(place.is_closed for place in places)
+    threads = len({(ask.who, ask.place) for ask in run.asks})
+    yield (
+        "Requests",
+        f"{len(places)} in {run.seconds:.0f} s, from {shape.people} people in {threads} threads; "
+        f"{private} in private, {closed} in closed channels or to ops",
+        True,
     )
-    print(f"  Faults: {_listed(run.faults.done)}; {run.crowd.renames} nick changes")
-    print(f"  The model's part: {_listed(Counter(ask.kind for ask in run.asks))}")
-    print(f"  Model calls: {_listed(run.oracle.calls)}")
-    print(f"  Outcomes: {_listed(ledger.outcomes)}")
-    for problem, cases in ledger.problems.items():
-        print(f"  {len(cases)} {problem}:", *(str(case)[:200] for case in cases[:5]), sep="\n    ")
-    return _verdict(not ledger.problems, "One answer or one explanation each, in the right place")
+    done = Counter({_NAMES.get(name, name): count for name, count in run.faults.done.items()})
+    yield "Faults", f"{_listed(done)}; {run.crowd.renames} nick changes", True
+    yield "Outcomes", _listed(run.ledger.outcomes), True
+    found = Counter({name: len(cases) for name, cases in run.problems.items()})
+    yield "Lost, doubled, misplaced or otherwise wrong", _listed(found), not found
 
 
-def waits(run):
-    overdue = [ask.token for ask in run.traffic.overdue]
-    listed = " ".join(overdue[:20]) or "none"
-    return _verdict(not overdue, f"Unsettled after {run.shape.patience} s: {listed}")
+def features(run):
+    calls = f"{_listed(run.oracle.calls)}; by provider {_listed(run.oracle.providers)}"
+    yield "Model calls", calls, True
+    leaks = len(run.problems.get("wrong audience", ()))
+    traced = f"{run.audience.checked} texts traced, {len(run.crowd.opted_out)} opt-outs"
+    yield "Audience", f"{traced}, {leaks} leaks", not leaks
+    yield "Searches", _listed(run.searches.outcomes), not run.searches.problems
+    late = f"; late by {_spread(run.reminders.lateness)}"
+    yield "Reminders", _listed(run.reminders.outcomes) + late, not run.reminders.problems
+    yield "Jobs", _listed(run.team.outcomes), not run.team.problems
+
+
+def budgets(run):
+    spent = dict(run.disk.query("SELECT account, sum(tokens) FROM usage GROUP BY account"))
+    most = {
+        name: max((count for account, count in spent.items() if account.startswith(kind)), default=0)
+        for name, kind in (
+            ("in all", "total"),
+            ("in private", "direct"),
+            ("the most in a channel", "channel"),
+            ("the most for a person", "person"),
+        )
+    }
+    text = ", ".join(f"{tokens:,} {name}" for name, tokens in most.items())
+    if (allowed := total_tokens(run.shape)) > SHIPPED_TOKENS:
+        text += f"; `limits.totalDailyTokens` was raised to {allowed:,}"
+    yield "Tokens", text, True
 
 
 def connections(run):
-    drops = sum(count for fault, count in run.faults.done.items() if "drop" in fault)
-    seen = run.crowd.disconnections
-    return _verdict(
-        len(seen) == drops, f"{drops} drops planned, and seen: {_listed(Counter(seen))}"
-    )
+    done = run.faults.done
+    drops = sum(count for fault, count in done.items() if "drop" in fault)
+    extra = len(run.crowd.disconnections) - drops - done["crash"] * len(run.crowd.owners)
+    yield "Unplanned disconnections", str(extra), not extra
 
 
 def pings(run):
-    timed, reloads = run.pings.of_bot(), run.faults.reloads
-    every = [seconds for _sent, seconds in timed]
-    between = [took for sent, took in timed if not any(a <= sent <= b for a, b in reloads)]
-    print(f"  Median load: {run.gauges.median('load'):.1f} on {os.cpu_count()} cores")
-    print(f"  The server's own PING: {_spread([took for _sent, took in run.pings.of_server()])}")
-    print(f"  A reload: {_spread([end - start for start, end in reloads])}")
-    print(f"  @ping between reloads: {_spread(between)}")
-    return _verdict(
-        _percentile(every, 99) < PING_SECONDS, f"{len(every)} of @ping: {_spread(every)}"
-    )
+    timed = {True: [], False: []}
+    for sent, took in run.pings.of_bot():
+        timed[bool(run.spans.during(sent - _START_SECONDS, sent + took, RESTARTS))].append(took)
+    server = _spread([took for _sent, took in run.pings.of_server()])
+    load = f"load {run.gauges.median('load'):.1f} on {os.cpu_count()} cores"
+    yield "`@ping`", _spread(timed[False]), _percentile(timed[False], 99) < PING_SECONDS
+    yield f"`@ping` during a reload or restart, and {_START_SECONDS} s on", _spread(timed[True]), True
+    yield "The server's own PING", f"{server}; {load}", True
 
 
 def levels(run):
-    print(f"  {'Median, by requests sent':26}", *(f"{a:5.0%}-{b:4.0%}" for a, b in STRETCHES))
-    rising = []
-    for name in LEVELS:
-        values = [run.gauges.median(name, *stretch) or 0 for stretch in STRETCHES]
-        print(f"  {name:26}", *(f"{value:10.0f}" for value in values))
-        # Among the faults a runtime is too young to compare.
-        pairs = [values[2:]] if name.startswith("runtime") else [values[:2], values[2:]]
-        if any(late > early * (1 + GROWTH) for early, late in pairs):
-            rising.append(name)
-    return _verdict(not rising, f"Rising by over {GROWTH:.0%}: {', '.join(rising) or 'nothing'}")
+    for who in ("bot", "runtime"):
+        texts, rising = [], False
+        for what in ("MB", "threads", "descriptors"):
+            values = [run.gauges.median(f"{who} {what}", *stretch) or 0 for stretch in STRETCHES]
+            texts.append(f"{'/'.join(f'{value:.0f}' for value in values)} {what}")
+            # Among the faults a runtime is too young to compare.
+            pairs = [values[2:]] if who == "runtime" else [values[:2], values[2:]]
+            rising |= any(late > early * (1 + GROWTH) for early, late in pairs)
+        name = f"The {who}, early/late among the faults, then early/late in the calm"
+        yield name, ", ".join(texts), not rising
 
 
 def leftovers(run):
     before, after, survivors = run.unloaded_before, run.unloaded_after, run.gauges.survivors()
     names = ("bot threads", "bot descriptors", "processes")
-    changes = ", ".join(f"{name} {before[name]} -> {after[name]}" for name in names)
+    text = ", ".join(f"{before[name]}/{after[name]} {name}" for name in names)
     clean = not survivors and all(after[name] <= before[name] for name in names)
     if extra := after["open"] - before["open"]:
-        print(f"  Still open: {_listed(extra)}")
-    return _verdict(clean, f"Unloaded, before and after: {changes}; {len(survivors)} strays")
+        text += f"; still open: {_listed(extra)}"
+    text += f"; {len(survivors)} strays, {run.disk.used / 1e6:.0f} MB on disk"
+    yield "Unloaded, before/after", text, clean
 
 
-def _verdict(good, text):
-    print("ok  " if good else "FAIL", text, flush=True)
-    return good
+def flood(run):
+    extra = len(run.crowd.disconnections)
+    text = f"{_listed(run.ledger.outcomes)}, in {run.seconds:.0f} s; {extra} disconnections"
+    yield "Under flood limits", text, not (extra or run.problems)
+
+
+def kills(run):
+    faults = f"{len(run.asks)} requests, {run.faults.done['kill']} kills"
+    yield "A runtime that keeps dying", f"{faults}: {_listed(run.ledger.outcomes)}", not run.problems
 
 
 def _listed(counter):
@@ -90,9 +134,9 @@ def _listed(counter):
 
 
 def _percentile(values, percent):
-    return sorted(values)[min(len(values) - 1, len(values) * percent // 100)]
+    return sorted(values)[min(len(values) - 1, len(values) * percent // 100)] if values else 0
 
 
 def _spread(values):
-    marks = {"median": 50, "p95": 95, "p99": 99, "worst": 100}
-    return ", ".join(f"{name} {_percentile(values, at) * 1e3:.1f} ms" for name, at in marks.items())
+    marks = {"median": 50, "p99": 99, "worst": 100}
+    return ", ".join(f"{name} {_percentile(values, at) * 1e3:.0f} ms" for name, at in marks.items())

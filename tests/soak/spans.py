@@ -1,0 +1,37 @@
+"""When each fault was at work, for the checks that the manual makes an exception for."""
+
+import contextlib
+import math
+import time
+from dataclasses import dataclass
+
+# Without a throttle, the server confirms a line sooner than this.
+CONFIRM_SECONDS = 2
+RESTARTS = ("reload", "crash")
+
+
+@dataclass
+class Span:
+    fault: str
+    start: float
+    end: float = math.inf
+
+
+class Spans(list):
+    @contextlib.contextmanager
+    def of(self, fault):
+        self.append(span := Span(fault, time.perf_counter()))
+        yield
+        span.end = time.perf_counter()
+
+    def during(self, start, end, faults=None):
+        """Those that overlap this time."""
+        return [
+            span
+            for span in self
+            if span.start <= end and start <= span.end and (not faults or span.fault in faults)
+        ]
+
+    def cut_off(self, line, faults):
+        """Whether one came before the server can have confirmed the line."""
+        return bool(self.during(line.time, line.time + CONFIRM_SECONDS, faults))
