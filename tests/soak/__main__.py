@@ -33,7 +33,9 @@ def main():
     parser = argparse.ArgumentParser(prog="scripts/soak", description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--requests", type=_enough, default=Shape.requests)
-    parser.add_argument("--only", choices=("faults", "flood", "kills"), help="kills runs only if named")
+    parser.add_argument(
+        "--only", choices=("faults", "flood", "kills"), help="kills runs only if named"
+    )
     options = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # A full collection here would be counted as the bot's delay.

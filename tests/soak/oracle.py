@@ -69,7 +69,8 @@ class Oracle:
         )
         if steers:
             self.calls["steered"] += 1
-            return " ".join([*ask.first.parts, *ask.parts])
+            # Slowly, so that a fault can come in the middle.
+            return Say([" ".join([*ask.first.parts, *ask.parts, "filler"]), " filler"], rate=2)
         if results := [turn.text for turn in turns[index:] if turn.role == "tool"]:
             self._searches.judge(ask, results[0])
         elif calls := self._tools(ask):

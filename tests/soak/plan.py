@@ -82,10 +82,10 @@ class Shape:
     most_waiting: int = 50
     # How long a request may wait before it is taken for lost.
     patience: float = 60
-    # limits.silence, as the plugin ships.
-    silence: int = 120
     full_disk_seconds: float = 5
     longest_reminder: int = 20
+    # How late a reminder may be.
+    lateness: float = 5
     flood_limits: bool = False
 
     @property

@@ -4,8 +4,6 @@ import math
 import re
 from collections import Counter, defaultdict
 
-LATE_SECONDS = 5
-
 
 def delay(shape, ask):
     return 2 + ask.number % (shape.longest_reminder - 1)
@@ -60,9 +58,9 @@ class Reminders:
         """One that came due while the bot was away is said when it is back."""
         for span in self._spans:
             is_away = span.fault in ("reload", "crash", "drop")
-            if is_away and span.start < due + LATE_SECONDS:
+            if is_away and span.start < due + self._shape.lateness:
                 due = max(due, span.end)
-        return due + LATE_SECONDS
+        return due + self._shape.lateness
 
     def _judge(self, ask, confirmed, said, due):
         recipient = ask.memo_for or ask.who
@@ -85,7 +83,7 @@ class Reminders:
             return "reminder said early"
         if first.time > self._deadline(due):
             return "reminder said late"
-        if first.time > left + LATE_SECONDS:
+        if first.time > left + self._shape.lateness:
             return "reminder said after an opt-out"
         if any(line.place != ask.place or line.named[:1] != [recipient] for line in said):
             return "reminder said to someone else"

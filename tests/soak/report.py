@@ -62,7 +62,9 @@ def features(run):
 def budgets(run):
     spent = dict(run.disk.query("SELECT account, sum(tokens) FROM usage GROUP BY account"))
     most = {
-        name: max((count for account, count in spent.items() if account.startswith(kind)), default=0)
+        name: max(
+            (count for account, count in spent.items() if account.startswith(kind)), default=0
+        )
         for name, kind in (
             ("in all", "total"),
             ("in private", "direct"),
@@ -90,7 +92,11 @@ def pings(run):
     server = _spread([took for _sent, took in run.pings.of_server()])
     load = f"load {run.gauges.median('load'):.1f} on {os.cpu_count()} cores"
     yield "`@ping`", _spread(timed[False]), _percentile(timed[False], 99) < PING_SECONDS
-    yield f"`@ping` during a reload or restart, and {_START_SECONDS} s on", _spread(timed[True]), True
+    yield (
+        f"`@ping` during a reload or restart, and {_START_SECONDS} s on",
+        _spread(timed[True]),
+        True,
+    )
     yield "The server's own PING", f"{server}; {load}", True
 
 
@@ -126,7 +132,11 @@ def flood(run):
 
 def kills(run):
     faults = f"{len(run.asks)} requests, {run.faults.done['kill']} kills"
-    yield "A runtime that keeps dying", f"{faults}: {_listed(run.ledger.outcomes)}", not run.problems
+    yield (
+        "A runtime that keeps dying",
+        f"{faults}: {_listed(run.ledger.outcomes)}",
+        not run.problems,
+    )
 
 
 def _listed(counter):

@@ -71,7 +71,7 @@ class Run:
             [] if shape.flood_limits else [crowd.connect(n, "pinger") for n in servers]
         )
         self.gauges = Gauges(bot)
-        self.traffic = Traffic(shape, asks, crowd, self.team)
+        self.traffic = Traffic(shape, asks, crowd, self.team, spans)
         planned = plan.faults(shape, seed)
         self.faults = Faults(shape, planned, bot, self.disk, crowd, self.traffic, self.pings, spans)
 
@@ -83,7 +83,7 @@ class Run:
         start = time.perf_counter()
         self._send_all(start + 300 + self.shape.requests / 5, watch)
         self.seconds = time.perf_counter() - start
-        wait_for(self._has_reminded, timeout=self.shape.patience)
+        wait_for(self._has_reminded, timeout=self.shape.patience + self.shape.lateness)
         # A task that the plugin still holds open is reported now, and shows up as a surplus.
         self.unloaded_after = self._unload()
         self.crowd.listen()
@@ -156,7 +156,6 @@ def total_tokens(shape):
 
 def _bot(shape, servers, models, docs, workspace):
     settings = SETTINGS | {
-        "limits.silence": shape.silence,
         "limits.totalDailyTokens": total_tokens(shape),
         "fallback.baseUrl": models["fallback"].base_url,
         "docs": docs,

@@ -6,20 +6,22 @@ from soak import plan
 from soak.ledger import OVERTAKEN, Ledger
 from soak.lines import Line
 from soak.plan import Ask, Place, Who
+from soak.spans import Span
 
 HERE = Place("ng", "#c0")
 ANSWER = "[AI] p1: q0p0"
 FAILED = "p1: The provider broke off its answer. Ask again."
 CUT = "p1x7: I was reloaded, which cut this task off."
+REFUSED = "p1: I take 6 requests a minute from each person. Try again shortly."
 
 
-def request(token="q0", sent=1, **fields):
-    return Ask(token, Who("ng", 1), HERE, "short", sent=sent, **fields)
+def request(token="q0", sent=1, kind="fail", **fields):
+    return Ask(token, Who("ng", 1), HERE, kind, sent=sent, **fields)
 
 
-def problems(asks, *lines):
+def problems(asks, *lines, fault="reload"):
     lines = [line if isinstance(line, Line) else Line(2, HERE, line) for line in lines]
-    return set(Ledger(asks, lines).problems)
+    return set(Ledger(asks, lines, spans=[Span(fault, 1.5, 2.5)] if fault else []).problems)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +67,30 @@ def test_an_explanation_does_not_cover_an_earlier_request():
 def test_a_second_mention_shares_an_explanation_only_if_it_could_steer(called_tool, found):
     first = request(called_tool=called_tool)
     assert problems([first, request("q1", first=first)], FAILED) == found
+
+
+@pytest.mark.parametrize("line", [FAILED, CUT, REFUSED])
+def test_an_explanation_needs_a_cause(line):
+    assert problems([request(kind="short")], line, fault=None) == {"explanation without a cause"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "found"),
+    [
+        ({"sent": 30, "refusable": True}, set()),
+        ({"sent": 90, "refusable": True}, {"lost"}),
+        ({"sent": 30}, {"lost"}),
+        ({"sent": 30, "refusable": True, "reached_model": True}, {"lost"}),
+    ],
+)
+def test_only_a_refusal_that_was_just_said_may_be_left_out(fields, found):
+    assert problems([request(refusable=True), request("q1", **fields)], REFUSED) == found
+
+
+@pytest.mark.parametrize(("fault", "found"), [("crash", set()), ("reload", {OVERTAKEN})])
+def test_only_a_kill_excuses_the_report_of_an_answered_task(fault, found):
+    cut = Line(4, HERE, "A restart cut off my task for p1.")
+    assert problems([request()], ANSWER, cut, fault=fault) == found
 
 
 def test_the_seed_decides_the_plan():

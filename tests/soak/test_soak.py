@@ -1,24 +1,30 @@
-"""The short form of scripts/soak: every fault once, and the accounts but no timing."""
+"""The short form of scripts/soak: the accounts, but no timing and no fault that must time out."""
 
-from soak.plan import Shape
+from soak.plan import KINDS, Shape
 from soak.run import Run
 
 SHORT = Shape(
-    requests=150,
-    people=40,
+    requests=100,
+    people=60,
     channels=10,
-    faults=("kill", "drop", "reload", "freeze", "drop and reload"),
+    faults=("kill", "full disk", "drop and reload"),
+    crashes=1,
+    jobs=2,
     most_waiting=12,
-    patience=20,
-    silence=4,
+    kinds={kind: weight for kind, weight in KINDS.items() if kind != "stall"},
+    full_disk_seconds=1,
+    longest_reminder=3,
+    # Under load, only one that never comes is late.
+    lateness=60,
 )
 
 
 def test_every_request_is_settled_once_while_things_fail(running):
     run = Run(SHORT, 1, running).play()
     print(run.bot.log())
-    assert not run.ledger.problems, dict(run.ledger.problems)
-    assert run.faults.done.total() == len(SHORT.faults)
+    assert not run.problems, run.problems
+    assert run.faults.done.total() == len(SHORT.faults) + SHORT.crashes
     assert run.ledger.outcomes["answered"] and run.ledger.outcomes["explained"]
-    assert len(run.crowd.disconnections) == 2
+    assert run.team.outcomes["merged"] and run.crowd.opted_out and run.audience.checked
+    assert len(run.crowd.disconnections) == 3
     assert not run.gauges.survivors()

@@ -11,17 +11,19 @@ from .ledger import MINUTE, was_told
 # Someone who keeps answering the bot within two seconds is taken for another bot.
 _HUMAN_SECONDS = 2.5
 _LOOK_AHEAD = 100
-# limits.perMinute, as the plugin ships.
+# limits.perMinute and limits.silence, as the plugin ships.
 _PER_MINUTE = 6
+_SILENCE_SECONDS = 120
 
 
 class Traffic:
-    def __init__(self, shape, asks, crowd, team):
+    def __init__(self, shape, asks, crowd, team, spans):
         # Given up on. A later reload may explain these, which would hide that they were stuck.
         self.overdue = []
         self._shape = shape
         self._crowd = crowd
         self._team = team
+        self._spans = spans
         self._times = defaultdict(list)
         self._refusals = defaultdict(list)
         self._unsent = deque(ask for ask in asks if not ask.first)
@@ -78,7 +80,7 @@ class Traffic:
                 self.overdue += self._waiting.pop(who)
 
     def _patience(self, ask):
-        return self._shape.patience + self._shape.silence * (ask.kind == "stall")
+        return self._shape.patience + _SILENCE_SECONDS * (ask.kind == "stall")
 
     def _explain(self, asks, line):
         asks[:] = [ask for ask in asks if not self._heard.issuperset(ask.parts)]
@@ -101,6 +103,8 @@ class Traffic:
     def _is_ready(self, ask, now):
         return (
             ask.who not in self._waiting
+            # An opt-out that cannot be saved holds only until a restart, as its person is told.
+            and not (ask.opts_out and self._spans.during(now - 1, now, ["full disk"]))
             and (ask.hasty or self._room(ask.who, now) > bool(ask.second))
             and (
                 self._last_asker.get(ask.place) != ask.who

@@ -1,0 +1,36 @@
+"""What becomes of a second mention when the runtime dies under its task."""
+
+import os
+import signal
+
+import pytest
+from harness import Call, Gate, Hang, Say
+from harness.processes import command_line, descendants
+
+CUT = "The Copilot runtime stopped, which cut this task off."
+
+
+@pytest.mark.parametrize(
+    ("begun", "answers"), [("It is the usual port, which is 7100.\n\nAnd then", 0), ("", 1)]
+)
+async def test_it_is_put_again_only_if_its_answer_had_not_begun(rig, model, begun, answers):
+    gate, rig.access = Gate(), rig.access_to(model, opens_in_reasoning=False)
+    model.script(
+        [Say([gate]), Call("irc_channels")], Hang(begun.splitlines(keepends=True)), "Once more."
+    )
+    rig.submit("look around")
+    await rig.until(gate.reached.is_set)
+    rig.submit("and which port?")
+    gate.open()
+    await rig.until(lambda: len(model.requests) == 2 and (rig.irc.lines or not begun))
+    assert "which port" in model.requests[1].last_user
+    (runtime,) = (
+        pid
+        for pid in descendants(os.getpid())
+        if "--stdio" in command_line(pid) and str(rig.directory) in os.readlink(f"/proc/{pid}/cwd")
+    )
+    os.kill(runtime, signal.SIGKILL)
+    await rig.hear(CUT)
+    await rig.idle()
+    assert rig.irc.lines.count("Once more.") == answers
+    assert rig.store.database.read("SELECT state FROM tasks") == [("held",)]
