@@ -1,5 +1,6 @@
-"""What becomes of a second mention when the runtime dies under its task."""
+"""What becomes of a request when the runtime or the bot dies in the middle of its answer."""
 
+import asyncio
 import os
 import signal
 
@@ -34,3 +35,14 @@ async def test_it_is_put_again_only_if_its_answer_had_not_begun(rig, model, begu
     await rig.idle()
     assert rig.irc.lines.count("Once more.") == answers
     assert rig.store.database.read("SELECT state FROM tasks") == [("held",)]
+
+
+async def test_an_answer_is_on_record_as_soon_as_it_is_whole(rig):
+    states = []
+
+    def look():
+        states.extend(rig.store.database.read("SELECT state FROM tasks"))
+
+    rig.irc.extend = lambda *_, complete: complete and asyncio.get_running_loop().call_soon(look)
+    await rig.ask("hello")
+    assert states == [("answered",)]
