@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
+from ..core import events
 from ..core.background import Background
 from ..core.clock import Clock
 from ..core.errors import Trouble
@@ -236,6 +237,13 @@ class Assembly:
             notes=self.library.first_notes,
         )
         watching = [oversight.listener(request, life)] if oversight else []
+
+        def note_answer(event: events.Event) -> None:
+            # The task ends only when the runtime is idle, and a kill may come before that.
+            is_whole = isinstance(event, events.Reply) and speaker.has_finished
+            if is_whole and not request.settings.workspace:
+                store.tasks.answered(request.id)
+
         task = Task(
             request,
             life,
@@ -248,7 +256,7 @@ class Assembly:
             gate=gate,
             toolbox=Toolbox(context, self.plugins, gate, self.log),
             steering=steering,
-            listeners=[trail.on_event, progress.on_event, *watching],
+            listeners=[trail.on_event, progress.on_event, note_answer, *watching],
             log=self.log,
         )
         return Running(task, steering, approvals, progress, speaker, meter, context.afterwards)

@@ -53,6 +53,11 @@ class Speaker:
         self._begin_reply()
 
     @property
+    def has_begun(self) -> bool:
+        """Whether a part of the reply in hand will go out, even if no more of it comes."""
+        return self._draft is not None
+
+    @property
     def is_midway(self) -> bool:
         """Whether a part of the reply in hand has gone out."""
         return bool(self._draft and self._draft.lines)

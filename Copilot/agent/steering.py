@@ -93,10 +93,14 @@ class Steering:
             case events.StepStarted(agent=""):
                 self._showing, self._sent = self._showing + self._sent, []
             case events.Reply(agent="", last=True):
-                shown, self._showing = self._showing, []
-                for request in shown:
-                    self.heeded.append(request.text)
-                    self._finish(request.id)
+                self.heed()
+
+    def heed(self) -> None:
+        """The model is acting on what it was shown, so that shares the fate of this task."""
+        shown, self._showing = self._showing, []
+        for request in shown:
+            self.heeded.append(request.text)
+            self._finish(request.id)
 
     def unheard(self) -> list[Request]:
         """Takes what the model has not replied to."""

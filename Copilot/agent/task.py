@@ -185,6 +185,8 @@ class Task:
         try:
             for listener in self._listeners:
                 listener(event)
+            if self._speaker.has_begun:
+                self._steering.heed()
             self._advance(event)
         except Failure as failure:
             self._call_failed(failure, final=True)
@@ -245,6 +247,7 @@ class Task:
 
     def _heard(self, *, calls: bool) -> None:
         self._memory.heard()
+        self._steering.heed()
         self._attempts.worked(calls=calls, opens_in_reasoning=self._speaker.opens_in_reasoning)
 
     def _call_failed(self, failure: Failure, *, final: bool, nested: bool = False) -> None:

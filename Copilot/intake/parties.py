@@ -60,7 +60,7 @@ class Parties:
         network, intake = irc.network, self.intake
         hostmask, account = self._last_seen(irc, channel, nick)
         if hostmask:
-            seat = intake.roster.find(irc, hostmask)
+            nick, seat = nick_of(hostmask), intake.roster.find(irc, hostmask)
             if hostmask == irc.state.nicksToHostmasks.get(nick) and shares_channel(irc, nick):
                 self.tracker.see(irc, hostmask)
                 intake.roster.keep(irc, seat := intake.roster.seat(irc, hostmask, live=False))
@@ -149,7 +149,7 @@ class Parties:
             return "", ""
         # A stranger may have had the nick for a moment since its owner left.
         last = max(seen, key=lambda said: (said.account.lower() == nick.lower(), said.number))
-        return last.hostmask, last.account
+        return self.tracker.latest(irc, last.hostmask), last.account
 
 
 def is_there(irc: Any, conversation: ConversationId, nick: str) -> bool:

@@ -13,6 +13,7 @@ from .identity import Identities, account_of
 _NETSPLIT = re.compile(r"[\w*-]+(\.[\w*-]+)+ [\w*-]+(\.[\w*-]+)+")
 _NEW_HOST = re.compile(r"changing (host|ident|user)\w*|registered", re.IGNORECASE)
 _REJOIN_SECONDS = 10.0
+_MOST_MOVES = 1000
 
 
 class _Quit(NamedTuple):
@@ -31,6 +32,7 @@ class Tracker:
         self._roster = identities.roster
         self._optouts = optouts
         self._last_quit: dict[str, _Quit] = {}
+        self._became: dict[tuple[str, str], str] = {}
 
     def move(self, irc: Any, msg: Any, new: str) -> None:
         """The sender of a NICK or CHGHOST now has the hostmask `new`."""
@@ -38,6 +40,16 @@ class Tracker:
         old = self._keys(irc, msg.prefix, account)
         self._roster.move(irc, msg.prefix, new)
         self._follow(irc, old, new, self._keys(irc, new, account))
+        self._became[irc.network, msg.prefix] = new
+        self._became.pop((irc.network, new), None)
+        if len(self._became) > _MOST_MOVES:
+            del self._became[next(iter(self._became))]
+
+    def latest(self, irc: Any, hostmask: str) -> str:
+        """The hostmask that the connection which lately had this one goes by now."""
+        while new := self._became.get((irc.network, hostmask)):
+            hostmask = new
+        return hostmask
 
     def login(self, irc: Any, msg: Any) -> None:
         if (account := msg.args[0]) != "*":

@@ -2,7 +2,7 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Container
+from collections.abc import Callable, Container
 from secrets import token_hex
 from typing import Any
 
@@ -35,6 +35,8 @@ class Roster:
         # Apart, since a name behind a bridge is no claim to that nick.
         self._bridged: OrderedDict[Key, Seat] = OrderedDict()
         self._asked: dict[Key, float] = {}
+        # Told the network, and the old and the new hostmask, of a seat that is kept.
+        self.on_move: Callable[[str, str, str], None] = lambda network, old, new: None
 
     def seat(self, irc: Any, hostmask: str, *, live: bool) -> Seat:
         """The seat of `hostmask`, who is speaking now if `live`, or else spoke some time ago."""
@@ -112,6 +114,7 @@ class Roster:
             self._place(irc, seat)
             if self._connections.get(irc.network, seat.scope):
                 self.keep(irc, seat)
+                self.on_move(irc.network, old, new)
 
     def _place(self, irc: Any, seat: Seat) -> Seat:
         key = _key(irc, seat.nick)

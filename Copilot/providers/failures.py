@@ -10,6 +10,7 @@ from ..core.settings import Access
 _CANNOT = r"(not|n't|un|no |requires|invalid|unknown|extra)"
 # The first that fits is the cause: an HTTP status, words, or both.
 _SIGNS: tuple[tuple[Cause, tuple[int, ...] | None, str], ...] = (
+    (Cause.DISK, (0,), r"persist session.*(No space left|Read-only file|quota exceeded)"),
     (Cause.EMPTY, (0,), r"empty|no response was returned|no (content|output)"),
     (Cause.UNFINISHED, (0,), r"missing finish_reason"),
     (Cause.NO_CREDENTIALS, None, r"No GitHub OAuth token|not authenticated"),

@@ -15,8 +15,10 @@ class Closures:
     def add(self, conversation: ConversationId) -> None:
         if conversation not in self:
             self._closed.add(conversation.key)
-            self._database.write("REPLACE INTO closed VALUES (?)", conversation.key)
+            key = conversation.key
+            self._database.record(("closed", key), "REPLACE INTO closed VALUES (?)", key)
 
     def remove(self, conversation: ConversationId) -> None:
         self._closed.remove(conversation.key)
-        self._database.write("DELETE FROM closed WHERE place = ?", conversation.key)
+        key = conversation.key
+        self._database.record(("closed", key), "DELETE FROM closed WHERE place = ?", key)

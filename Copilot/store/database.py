@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -36,6 +36,7 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._writes_fail = False
         self._transaction: Transaction | None = None
+        self._owed: dict[Hashable, tuple[str, tuple[object, ...]]] = {}
         try:
             self._open()
         except (OSError, sqlite3.Error) as error:
@@ -105,7 +106,28 @@ class Database:
 
     def write(self, statement: str, *values: object) -> bool:
         """Returns whether the change was saved."""
-        return self._execute(statement, values) is not None
+        with self.lock:
+            self._catch_up()
+            return self._execute(statement, values) is not None
+
+    def record(self, row: Hashable, statement: str, *values: object) -> bool:
+        """Writes what has happened already, so a failure is made up for once the disk allows.
+
+        Of those that wait, only the latest for each `row` is kept.
+        """
+        with self.lock:
+            self._owed.pop(row, None)
+            if not (saved := self.write(statement, *values)):
+                self._owed[row] = statement, values
+            return saved
+
+    def _catch_up(self) -> None:
+        # Within a transaction, they might be rolled back with it.
+        while self._owed and not self._transaction:
+            row = next(iter(self._owed))
+            if self._execute(*self._owed[row]) is None:
+                return
+            del self._owed[row]
 
     @property
     def saving(self) -> bool:
@@ -115,6 +137,7 @@ class Database:
     def transaction(self) -> Iterator[Transaction]:
         """The writes within are saved together or not at all. Afterwards it tells which."""
         with self.lock:
+            self._catch_up()
             self._transaction = transaction = Transaction()
             try:
                 self.write("BEGIN IMMEDIATE")
@@ -135,6 +158,7 @@ class Database:
 
     def close(self) -> None:
         with self.lock:
+            self._catch_up()
             if self._connection:
                 self._connection.close()
                 self._connection = None

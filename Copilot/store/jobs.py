@@ -12,6 +12,8 @@ from ..core.request import ConversationId
 from . import columns
 from .database import Database
 
+_REPLACE = f"REPLACE INTO jobs VALUES ({', '.join('?' * len(fields(Job)))})"
+
 
 class Jobs:
     def __init__(self, database: Database) -> None:
@@ -42,7 +44,7 @@ class Jobs:
         with self._database.lock:
             last = self._database.read("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'")
             job = replace(job, id=last[0][0] + 1 if last else 1)
-            if not self._write(job):
+            if not self._database.write(_REPLACE, *_row(job)):
                 raise Trouble(_("I can't save a job to my database. The owner can check the disk."))
             self._jobs[job.id] = job
         return job
@@ -52,7 +54,7 @@ class Jobs:
         with self._database.lock:
             if id_ in self._jobs:
                 self._jobs[id_] = job = replace(self._jobs[id_], at=time.time(), **changes)
-                self._write(job)
+                self._database.record(("jobs", id_), _REPLACE, *_row(job))
 
     def tell(self, id_: int, shown: str = "") -> None:
         """A line about its end, perhaps with a commit, has arrived. It may be running again."""
@@ -63,14 +65,14 @@ class Jobs:
     def remove(self, id_: int) -> None:
         with self._database.lock:
             self._jobs.pop(id_, None)
-            self._database.write("DELETE FROM jobs WHERE id = ?", id_)
+            self._database.record(("jobs", id_), "DELETE FROM jobs WHERE id = ?", id_)
 
-    def _write(self, job: Job) -> bool:
-        return self._database.write(
-            f"REPLACE INTO jobs VALUES ({', '.join('?' * len(fields(job)))})",
-            *(job.id, job.conversation.key, job.target, job.hostmask, json.dumps(job.askers)),
-            *(json.dumps(job.asked), job.workspace, columns.dump(job.audience), *astuple(job)[8:]),
-        )
+
+def _row(job: Job) -> tuple[object, ...]:
+    return (
+        *(job.id, job.conversation.key, job.target, job.hostmask, json.dumps(job.askers)),
+        *(json.dumps(job.asked), job.workspace, columns.dump(job.audience), *astuple(job)[8:]),
+    )
 
 
 def _job(row: Any) -> Job:

@@ -37,9 +37,9 @@ class Plans:
     def remove(self, conversation: ConversationId, author: str) -> None:
         with self._database.lock:
             self._plans.get(conversation.key, {}).pop(author, None)
-            self._database.write(
-                "DELETE FROM plans WHERE (place, author) = (?, ?)", conversation.key, author
-            )
+            statement = "DELETE FROM plans WHERE (place, author) = (?, ?)"
+            row = conversation.key, author
+            self._database.record(("plans", *row), statement, *row)
 
     def erase(self, conversation: ConversationId) -> None:
         self._plans.pop(conversation.key, None)

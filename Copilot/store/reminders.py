@@ -91,10 +91,11 @@ class Reminders:
 
     def fired(self, id_: int, again: float | None) -> bool:
         """Returns whether that is saved."""
+        row = "reminders", id_
         if again is None:
-            return self._database.write("DELETE FROM reminders WHERE id = ?", id_)
+            return self._database.record(row, "DELETE FROM reminders WHERE id = ?", id_)
         statement = "UPDATE reminders SET due = ?, waiting = 0 WHERE id = ?"
-        return self._database.write(statement, again, id_)
+        return self._database.record(row, statement, again, id_)
 
     def cancel(self, reminders: Collection[Reminder]) -> None:
         ids = json.dumps([each.id for each in reminders])

@@ -44,12 +44,17 @@ class Tasks:
     def start(self, id_: int) -> None:
         self._database.write("UPDATE tasks SET state = 'running' WHERE id = ?", id_)
 
+    def follow(self, network: str, old: str, new: str) -> None:
+        """So that a restart reports to the nick that the asker has by then."""
+        statement = "UPDATE tasks SET hostmask = ? WHERE (network, hostmask) = (?, ?)"
+        self._database.write(statement, new, network, old)
+
     def answered(self, id_: int) -> None:
         statement = "UPDATE tasks SET state = 'answered', text = '', words = '' WHERE id = ?"
-        self._database.write(statement, id_)
+        self._database.record(("tasks", id_), statement, id_)
 
     def finish(self, id_: int) -> None:
-        self._database.write("DELETE FROM tasks WHERE id = ?", id_)
+        self._database.record(("tasks", id_), "DELETE FROM tasks WHERE id = ?", id_)
 
     def hold(self, task: Unfinished, reason: str = "") -> Unfinished:
         """Makes `task` the one that its asker can resume there."""
@@ -62,9 +67,8 @@ class Tasks:
         return task
 
     def reported(self, task: Unfinished) -> None:
-        self._database.write(
-            "UPDATE tasks SET state = 'held', reason = ? WHERE id = ?", task.reason, task.id
-        )
+        statement = "UPDATE tasks SET state = 'held', reason = ? WHERE id = ?"
+        self._database.record(("tasks", task.id), statement, task.reason, task.id)
 
     def held(self, conversation: ConversationId) -> tuple[Unfinished, ...]:
         return self._held.get(conversation, ())

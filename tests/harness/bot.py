@@ -67,7 +67,7 @@ class Bot:
         self.env = {**self._environment(), **(env or {})}
         self.process = None
         self._forked = forked and not launcher
-        self._launcher = launcher
+        self.launcher = launcher
         self._log_cursor = 0
 
         loaded = [*STOCK_PLUGINS, *plugins, *(["Copilot"] if copilot else [])]
@@ -109,7 +109,7 @@ class Bot:
         if self._forked:
             self.process = Fork(script, arguments, self.directory, env)
         else:
-            command = [*self._launcher, sys.executable, script, *arguments]
+            command = [*self.launcher, sys.executable, script, *arguments]
             self.process = spawn(command, self.directory, env)
         self.wait_joined(*self.servers)
         return self

@@ -14,12 +14,14 @@ class Person:
     """Each action but `send` returns once the server has handled it, so what several people do
     reaches the bot in the order in which the test does it."""
 
-    def __init__(self, port, nick, *, ident=None, caps=(), bot="bot", motd=True):
+    def __init__(self, port, nick, *, ident=None, caps=(), bot="bot", motd=True, host=""):
+        """`host` is the loopback address that they come from."""
         self.nick = nick
         self.ident = ident or re.sub(r"[^a-z0-9]", "", nick.lower())[-18:] or "user"
         self.bot = bot
         self._cursor = 0
-        self._connection = Connection(socket.create_connection(("127.0.0.1", port)), _keep_alive)
+        sock = socket.create_connection(("127.0.0.1", port), source_address=(host, 0))
+        self._connection = Connection(sock, _keep_alive)
         if caps:
             self._ask("CAP REQ :" + " ".join(caps), lambda m: m.params[1:2] == ["ACK"])
             self.send("CAP END")
