@@ -3,6 +3,7 @@
 import time
 
 from ..agent.runner import Runner
+from ..core.audience import Readers
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.knowledge import Note
@@ -50,7 +51,8 @@ class Notes(Group):
             if str(note.number) == id_.strip("#.:"):
                 self._store.notes.remove(caller.conversation, note.number)
                 self._runner.stored()
-                return _("Note %d is dropped: %s") % (note.number, self._shown(caller, note))
+                shown = self._shown(caller, caller.readers, note)
+                return _("Note %d is dropped: %s") % (note.number, shown)
         raise Trouble(_("No note here has that number. To see them: copilot notes"))
 
     @command()
@@ -63,9 +65,10 @@ class Notes(Group):
             raise Trouble(_("I answer there only those who can read it."))
         if not (notes := self._store.notes.of(caller.conversation)):
             return _("There are no notes here. To add one: copilot remember <text>")
+        readers = caller.readers
         rows = (
             _("Note %d (%s, %s): %s")
-            % (note.number, note.nick, _date(note.at), self._shown(caller, note))
+            % (note.number, note.nick, _date(note.at), self._shown(caller, readers, note))
             for note in reversed(notes)
         )
         self._pager.show(caller.route, "\n".join(rows))
@@ -81,8 +84,8 @@ class Notes(Group):
         request = self._intake.lookup(caller, text)
         self._runner.post(lambda agent: agent.show_passages(request), caller.route)
 
-    def _shown(self, caller: Caller, note: Note) -> str:
-        if caller.channel and excluding(note.audience, caller.readers):
+    def _shown(self, caller: Caller, readers: Readers, note: Note) -> str:
+        if caller.channel and excluding(note.audience, readers):
             return _("(set aside, as it was taught when fewer people could read this)")
         if self._store.optouts.covers(note.keys):
             return _("(set aside, as its author has opted out)")

@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 from supybot import conf
 from supybot.commands import any as any_
@@ -13,7 +14,6 @@ from ..core import VERSION
 from ..core.errors import Trouble
 from ..core.findings import finding, verdict
 from ..core.i18n import _
-from ..core.log import Log
 from ..core.request import ConversationId
 from ..intake.backlog import is_on
 from ..intake.caller import Caller
@@ -21,7 +21,6 @@ from ..intake.volunteering import reads_along
 from ..irc.names import fold
 from ..irc.routes import throttle
 from ..knowledge.alike import grouped
-from ..output.outbox import Outbox
 from ..output.pager import Pager
 from ..settings import access
 from ..settings.values import reveal, value
@@ -29,18 +28,17 @@ from ..store.audit import Entry, Filter
 from ..store.gaps import Gap
 from ..store.state import Store
 from ..text.plain import visible
-from .base import Group, command, require_owner
+from .base import command, require_owner
+from .compiling import Compiling
 from .problems import of_settings
 
 _LISTED = 100
 _MOST_AUDITED = 1000
 
 
-class Owner(Group):
+class Owner(Compiling):
     """For the owner, in private."""
 
-    _log: Log
-    _outbox: Outbox
     _pager: Pager
     _runner: Runner
     _store: Store
@@ -74,7 +72,7 @@ class Owner(Group):
             self._outbox.say(route, verdict(len(problems)))
 
     @command(any_("something"))
-    def audit(self, caller: Caller, words: list[str]) -> str | None:
+    def audit(self, caller: Caller, words: list[str]) -> None:
         """[<channel>] [by <nick>] [denied] [failed] [<count>] [<word>]
 
         Lists the agent's recent actions, newest first, with who asked, who decided and a command's
@@ -83,15 +81,22 @@ class Owner(Group):
         """
         require_owner(caller)
         count, wanted = _filters(caller, words)
-        if entries := self._store.audit.latest(count, wanted):
-            self._pager.show(caller.route, "\n".join(map(_audited, entries)))
-            return None
-        if wanted.words:
-            return _("No action fits that. To look for a person, say copilot audit by <nick>")
-        return _("No action fits that.") if words else _("The agent has taken no actions.")
+
+        def listing() -> str:
+            if entries := self._store.audit.latest(count, wanted):
+                return "\n".join(map(_audited, entries))
+            if wanted.words:
+                raise Trouble(
+                    _("No action fits that. To look for a person, say copilot audit by <nick>")
+                )
+            raise Trouble(
+                _("No action fits that.") if words else _("The agent has taken no actions.")
+            )
+
+        self._compile(caller.route, listing, partial(self._pager.show, caller.route))
 
     @command(optional("validChannel"))
-    def unanswered(self, caller: Caller, channel: str | None) -> str | None:
+    def unanswered(self, caller: Caller, channel: str | None) -> None:
         """[<channel>]
 
         Lists the questions for which the agent found no answer in the docs, the most often asked
@@ -102,6 +107,10 @@ class Owner(Group):
         recorded = self._store.recordings.days
         if not (where in recorded if where else recorded):
             raise Trouble(_("I keep questions only where plugins.Copilot.history.days is set."))
+        route = caller.route
+        self._compile(route, partial(self._unanswered, where), partial(self._pager.tell, route))
+
+    def _unanswered(self, where: ConversationId | None) -> list[str]:
         by_channel = defaultdict(list)
         for conversation, gap in self._store.gaps.latest(where):
             by_channel[conversation].append(gap)
@@ -111,10 +120,9 @@ class Owner(Group):
             for group in grouped(gaps, lambda gap: gap.subjects)
         ]
         if not groups:
-            return _("I have no question that the docs had no answer for.")
+            return [_("I have no question that the docs had no answer for.")]
         groups.sort(key=lambda each: (len(each[1]), each[1][0].at), reverse=True)
-        self._pager.tell(caller.route, (_asked(*each) for each in groups[:_LISTED]))
-        return None
+        return [_asked(*each) for each in groups[:_LISTED]]
 
     def _problems(self, caller: Caller, channel: str) -> dict[str, str]:
         """What can be checked without the agent's thread."""

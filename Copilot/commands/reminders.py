@@ -4,6 +4,7 @@ import time
 
 from supybot.commands import optional
 
+from ..core.audience import Readers
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.reminder import Reminder
@@ -92,9 +93,11 @@ class Reminders(Group):
     def _list(self, caller: Caller, reminders: list[Reminder], ask: str = "") -> str | None:
         if not reminders:
             return _("You have no reminders here. To set one, ask me: remind me in an hour to …")
-        now, nicks = time.time(), member_nicks(caller.irc, caller.channel)
+        now, readers, nicks = time.time(), caller.readers, member_nicks(caller.irc, caller.channel)
         rows = [caller.route.spell(ask % reminders[0].id)] if ask else []
-        rows += [wording.listed(each, _shown(caller, each, nicks), now) for each in reminders]
+        rows += [
+            wording.listed(each, _shown(caller, readers, each, nicks), now) for each in reminders
+        ]
         self._pager.show(caller.route, "\n".join(rows))
         return None
 
@@ -103,10 +106,10 @@ def _is_party(reminder: Reminder, keys: tuple[str, ...]) -> bool:
     return reminder.setter.has_any(keys) or reminder.recipient.has_any(keys)
 
 
-def _shown(caller: Caller, reminder: Reminder, nicks: frozenset[str]) -> str:
+def _shown(caller: Caller, readers: Readers, reminder: Reminder, nicks: frozenset[str]) -> str:
     there = reminder.conversation
     if there.channel and not caller.channel:
         return _("(in %s)") % (there.scope + there.channel)
-    if caller.channel and excluding(reminder.audience, caller.readers):
+    if caller.channel and excluding(reminder.audience, readers):
         return wording.set_aside()
     return wording.calmed(reminder.text, nicks)

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from supybot.commands import optional
 
@@ -19,7 +20,8 @@ from ..settings import snapshot
 from ..store.state import Store
 from ..text.plain import one_line, sparkline
 from . import spending
-from .base import Group, command, require
+from .base import command, require
+from .compiling import Compiling
 from .ops import model_name
 
 _DAYS = 14
@@ -28,7 +30,7 @@ _MOST_SHOWN = 3
 _DETAIL_LINES = 10
 
 
-class Reports(Group):
+class Reports(Compiling):
     """Reports."""
 
     _board: Board
@@ -79,14 +81,19 @@ class Reports(Group):
         account = budget.conversation_account(ConversationId(network, name)) if name else None
         limit = snapshot.limits(network, name).conversation_tokens
         today = self._course(_("Today in %s") % name, account, limit) if account else ""
-        lines = spending.detail(self._store.usage, _DAYS, account, network)
+        today = today or self._budgets(caller)
         # Names, also of closed channels, are for the owner's eyes alone.
         route = private_route(caller.irc, person) if caller.channel else caller.route
-        self._pager.tell(
-            replace(route, max_lines=max(route.max_lines, _DETAIL_LINES)),
-            [today or self._budgets(caller), *lines],
-        )
-        return _("I have sent you that in private.") if caller.channel else None
+        route = replace(route, max_lines=max(route.max_lines, _DETAIL_LINES))
+
+        def send(lines: list[str]) -> None:
+            self._pager.tell(route, [today, *lines])
+            if caller.channel:
+                self._outbox.say(caller.route, _("I have sent you that in private."))
+
+        detail = partial(spending.detail, self._store.usage, _DAYS, account, network)
+        self._compile(caller.route, detail, send)
+        return None
 
     def _budgets(self, caller: Caller) -> str:
         usage, person = self._store.usage, caller.person
@@ -112,10 +119,11 @@ class Reports(Group):
 
     def _state(self, caller: Caller) -> list[str]:
         # What began while the channel was closed takes a moment to end, once that has opened.
+        readers = caller.readers
         running = [
             each
             for each in self._board.busy(caller.conversation)
-            if each.running and not excluding(each.running.audience, caller.readers)
+            if each.running and not excluding(each.running.audience, readers)
         ]
         own = [each for each in running if each.requests[0].belongs_to(caller.person)]
         # Their own, then what waits for a decision, then as many of the rest as a line holds.

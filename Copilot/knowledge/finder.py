@@ -70,14 +70,14 @@ class Finder:
         )
         return [found for hit in hits if (found := readers[hit.collection](hit))]
 
-    def notes(self, request: Request) -> list[tuple[ConversationId, Note]]:
+    def notes(self, request: Request) -> Iterator[tuple[ConversationId, Note]]:
         """The conversation's own come first, and of each the newest."""
-        return [
+        return (
             (each, replace(note, audience=audience | note.audience))
             for each, audience in self._places(request)
             for note in reversed(self._store.notes.of(each))
             if self._may_read_note(request, each, note)
-        ]
+        )
 
     def lines(self, request: Request, channel: str, most: int) -> list[Line]:
         """The latest of a channel's history, oldest first."""
@@ -158,8 +158,7 @@ class Finder:
     def _note(
         self, request: Request, conversation: ConversationId, audience: Audience, hit: Hit
     ) -> Reference | None:
-        notes = self._store.notes.of(conversation)
-        note = next((each for each in notes if str(each.number) == hit.name), None)
+        note = self._store.notes.get(conversation, int(hit.name))
         if not (note and self._may_read_note(request, conversation, note)):
             return None
         where = "" if conversation == request.conversation else f" of {conversation.channel}"

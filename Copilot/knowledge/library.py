@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -28,13 +28,13 @@ from .recall import Recall
 # Of notes, that every request is given. A search finds the rest.
 _NOTE_BYTES = 1500
 _NOTE_FRAME = 8
-# An answer starts without passages rather than wait longer for them.
 # "Remind me how" is a question.
 _ERRAND = re.compile(
     r"(?:(?:please|can you|could you),? )*"
     r"(?:remind \S+ (?:in|at|on|to|every|tomorrow|tonight|next)|tell \S+ when (?:s?he|they))\b",
     re.IGNORECASE,
 )
+# An answer starts without passages rather than wait longer for them.
 _OFFER_SECONDS = 2.0
 # A search goes on without the very latest rather than wait longer for an erasure to end.
 _CATCH_UP_SECONDS = 2.0
@@ -125,7 +125,7 @@ class Library:
             self._report(trouble)
             return []
 
-    def notes(self, request: Request) -> list[tuple[ConversationId, Note]]:
+    def notes(self, request: Request) -> Iterator[tuple[ConversationId, Note]]:
         return self._finder.notes(request)
 
     def first_notes(self, request: Request) -> list[tuple[ConversationId, Note]]:

@@ -1,6 +1,7 @@
 """What each conversation has been taught."""
 
 import json
+from bisect import bisect_left
 from dataclasses import replace
 
 from ..core.errors import Trouble
@@ -40,6 +41,11 @@ class Notes:
             read[conversation] = notes
         return notes
 
+    def get(self, conversation: ConversationId, number: int) -> Note | None:
+        notes = self.of(conversation)
+        place = bisect_left(notes, number, key=lambda note: note.number)
+        return next((note for note in notes[place : place + 1] if note.number == number), None)
+
     def conversations(self) -> list[ConversationId]:
         rows = self._database.read("SELECT DISTINCT place FROM notes")
         return [ConversationId.of(key) for (key,) in rows]
@@ -49,7 +55,7 @@ class Notes:
         notes, database = self.of(conversation), self._database
         for each in notes:
             # Another author's may be set aside, by their opt-out or under full permissions.
-            if replace(each, at=note.at, number=note.number) == note:
+            if each.text == note.text and replace(each, at=note.at, number=note.number) == note:
                 return each
         if len(notes) >= MOST_NOTES:
             raise Trouble(
