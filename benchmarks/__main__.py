@@ -26,7 +26,8 @@ def main():
         if options.write:
             report.CHART.write_text(chart([row for row in rows if row.charted]))
     if options.sweep or options.write:
-        rows = _gather(sweep.run(options.workloads or sweep.WORKLOADS))
+        names = options.workloads or sweep.WORKLOADS
+        rows = _gather(row for name in names for row in sweep.WORKLOADS[name]())
         _publish("sweep", report.table(sweep.HEADINGS, rows), options)
 
 

@@ -2,6 +2,7 @@
 
 import statistics
 import time
+from pathlib import Path
 
 import psutil
 from harness import rss, wait_for
@@ -12,6 +13,12 @@ def cpu(pid):
     """Seconds of CPU that a process has used. /proc would round them to hundredths."""
     # What Linux's clock_getcpuclockid() returns, which Python does not offer.
     return time.clock_gettime(~pid << 3 | 2)
+
+
+def main_thread_cpu(pid):
+    """Seconds. Linux adds them up when the thread comes to rest, so it is given a moment."""
+    time.sleep(0.002)
+    return int(Path(f"/proc/{pid}/task/{pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def memory(pid):

@@ -1,26 +1,41 @@
-"""Whether any cost grows faster than its input. Each workload takes both worlds and yields rows."""
+"""Whether any cost grows faster than its input.
 
-from . import answers, approvals, commands, histories, knowledge, tools
+Each workload starts a small world and a large one, with only what it needs, and yields rows. A
+row's label names its command or tool in backticks, which a test looks for.
+"""
+
+from . import (
+    answers,
+    approvals,
+    commands,
+    histories,
+    jobs,
+    knowledge,
+    reminders,
+    reports,
+    tools,
+    workspace,
+)
 from .row import HEADINGS
-from .world import world
 
 WORKLOADS = {
     "commands": commands.commands,
-    "tools": tools.irc,
-    "workspace": tools.workspace,
-    "approvals": approvals.approvals,
+    "conversations": commands.conversations,
+    "threads": histories.threads,
+    "history": histories.histories,
+    "reports": reports.reports,
+    "reminders": reminders.reminders,
     "knowledge": knowledge.knowledge,
+    "lines": knowledge.lines,
+    "tools": tools.irc,
+    "web": tools.web,
+    "plugins": tools.plugins,
+    "workspace": workspace.files,
+    "undo": workspace.undo,
+    "approvals": approvals.approvals,
+    "jobs": jobs.jobs,
     "pages": answers.pages,
     "stream": answers.stream,
-    "history": histories.histories,
 }
 
-__all__ = ["HEADINGS", "WORKLOADS", "run"]
-
-
-def run(names):
-    with world(large=False) as small, world(large=True) as large:
-        for name in names:
-            small.start_afresh()
-            large.start_afresh()
-            yield from WORKLOADS[name]((small, large))
+__all__ = ["HEADINGS", "WORKLOADS"]

@@ -1,6 +1,5 @@
 """Long answers: streamed, continued and read as a page."""
 
-import re
 import statistics
 import time
 import urllib.request
@@ -9,19 +8,20 @@ from harness import Say
 
 from ..measure import cpu
 from .inputs import TEXT, markdown, span
-from .row import compare_steps
-from .world import TIMEOUT
+from .row import Cost, compare_steps
+from .world import TIMEOUT, worlds
 
 BYTES = span(TEXT, "bytes")
 DELTA = 16
 
 
-def pages(worlds):
+def pages():
     steps = ("An answer in one piece, to its link", "`copilot more`", "Its page", "Its raw text")
-    yield from compare_steps(worlds, steps, BYTES, _page, 3)
+    with worlds() as both:
+        yield from compare_steps(both, steps, BYTES, _page, 3)
 
 
-def stream(worlds):
+def stream():
     steps = (
         f"An answer in {DELTA}-byte deltas, to its end",
         "The bot's CPU for it",
@@ -29,18 +29,17 @@ def stream(worlds):
         "Median `@ping` meanwhile",
         "Longest `@ping` meanwhile",
     )
-    yield from compare_steps(worlds, steps, BYTES, _stream, 1)
+    with worlds() as both:
+        yield from compare_steps(both, steps, BYTES, _stream, 1)
 
 
 def _page(world):
     world.start_afresh()
     world.script(markdown(world.pick(*TEXT)))
-    asked = world.say("bot: explain it")
-    link = world.expect(r"\(more: http")
+    linked, link = world.exchange("bot: explain it", r"\(more: (http\S+)\)")
     world.wait_idle()
-    url = re.search(r"\(more: (\S+)\)", link.text)[1]
     more = world.time("@copilot more", r"\(more: http")
-    return link.time - asked, more, _fetch(url), _fetch(f"{url}/raw")
+    return linked, more, _fetch(link[1]), _fetch(f"{link[1]}/raw")
 
 
 def _fetch(url):
@@ -48,7 +47,7 @@ def _fetch(url):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with direct.open(url, timeout=TIMEOUT) as response:
         response.read()
-    return time.perf_counter() - start
+    return Cost(time.perf_counter() - start)
 
 
 def _stream(world):
@@ -58,11 +57,11 @@ def _stream(world):
     before = [cpu(pid) for pid in pids]
     asked = world.say("bot: explain it")
     world.expect("Step 0")
-    pings = [world.time("@ping", "pong")]
+    pings = [world.time("@ping", "pong").figure]
     while not world.is_idle():
         assert time.perf_counter() - asked < TIMEOUT
-        pings.append(world.time("@ping", "pong"))
+        pings.append(world.time("@ping", "pong").figure)
         time.sleep(0.02)
     seconds = time.perf_counter() - asked
     used = [cpu(pid) - start for pid, start in zip(pids, before, strict=True)]
-    return seconds, *used, statistics.median(pings), max(pings)
+    return map(Cost, (seconds, *used, statistics.median(pings), max(pings)))

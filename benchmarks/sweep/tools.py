@@ -3,90 +3,120 @@
 import contextlib
 import functools
 import threading
-import uuid
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from harness import Call
+from harness.searxng import Searxng, found
 
-from .inputs import BUFFER, FILES, MEMBERS, TEXT, html, markdown, source, span
+from .inputs import BUFFER, MEMBERS, OFFERED, RESULTS, TEXT, html, markdown, span
 from .row import compare
+from .world import worlds
 
 CROWD = span(MEMBERS, "members")
-TREE = span(FILES, "files")
 BYTES = span(TEXT, "bytes")
+_SHOP = """\
+from supybot import callbacks
+
+def stock(number):
+    def count(item: str, size: int = 1):
+        "Says how many of an item are on a shelf."
+        return "seven " * size
+    count.__name__ = f"count_{{number}}"
+    return count
+
+class Shop(callbacks.Plugin):
+    def copilotTools(self):
+        return [stock(number) for number in range({tools})]
+
+Class = Shop
+"""
 
 
-def irc(worlds):
-    yield compare(
-        worlds, "`irc_read`", span(BUFFER, "lines"), tool("member", "irc_read", limit=500)
-    )
-    yield compare(worlds, "`irc_who`", CROWD, tool("in #chan", "irc_who"))
-    yield compare(worlds, "`irc_channels`", CROWD, tool("#chan", "irc_channels"))
-    yield compare(worlds, "`irc_ask`, answered at once", CROWD, _ask)
-    echo = tool("hello", "bot_command", command="echo hello")
-    yield compare(worlds, "`bot_command`", CROWD, echo)
-    yield compare(worlds, "`read_url`", BYTES, _read_url, 3)
-    yield compare(worlds, "`irc_send`", BYTES, _send, 3)
+def irc():
+    with worlds({"tools.commands": "Utilities"}) as both:
+        for label, inputs, take in (
+            ("`irc_read`", span(BUFFER, "lines"), tool("member", "irc_read", limit=500)),
+            ("`irc_who`", CROWD, tool("in #chan", "irc_who")),
+            ("`irc_channels`", CROWD, tool("#chan", "irc_channels")),
+            ("`irc_ask`, answered at once", CROWD, _ask),
+            ("`bot_command`", CROWD, tool("hello", "bot_command", command="echo hello")),
+            ("`compact_context`", CROWD, _chore("compact", "summary")),
+            ("`clear_context`", CROWD, _chore("clear", "erased")),
+            ("`irc_send`", BYTES, _send),
+        ):
+            yield compare(both, label, inputs, take, 3)
 
 
-def workspace(worlds):
-    at_work = functools.partial(tool, channel="#work")
-    for name, inputs, take in (
-        ("view", BYTES, at_work("LEVEL", "view", path="long.py", view_range=[1, 200])),
-        ("grep", TREE, at_work("long.py", "grep", pattern="LEVEL", output_mode="content")),
-        ("glob", TREE, at_work("module1.py", "glob", pattern="**/module1.py")),
-        ("bash", TREE, at_work("long.py", "bash", command="ls", description="List")),
-        ("edit", BYTES, _edit),
-        ("create", BYTES, _create),
+def web():
+    with (
+        Searxng() as searxng,
+        worlds({"web.allowHosts": "127.0.0.1", "web.search": searxng.url}) as both,
     ):
-        yield compare(worlds, f"`{name}`", inputs, take, 3)
+        yield compare(both, "`read_url`", BYTES, _read_url, 3)
+        search = functools.partial(_web_search, searxng)
+        yield compare(both, "`web_search`", span(RESULTS, "results"), search)
 
 
-def tool(result, name, channel="#chan", **arguments):
+def plugins():
+    offered = span(OFFERED, "tools of another plugin")
+    with worlds({"tools.plugins": "Shop"}, _open_shop) as both:
+        yield compare(both, "A mention", offered, lambda world: world.ask())
+        yield compare(both, "One of those tools", offered, tool("seven", "count_0", item="nails"))
+        yield compare(both, "The same, by its result", BYTES, _count, 3)
+
+
+def tool(result, name, /, **arguments):
     def take(world):
-        world.ask(Call(name, **arguments), target=channel)
-        return _round_trip(world, result, channel)
+        world.start_afresh()
+        return world.call(result, name, **arguments)
 
     return take
 
 
-def _round_trip(world, result, target="#chan"):
-    before, after, *_ = [request for request in world.model.requests if request.tool_names]
-    # A refusal would be quick too.
-    assert result in after.tool_results[-1], after.tool_results[-1][:500]
-    world.start_afresh(target)
-    return after.time - before.time
-
-
 def _ask(world):
+    world.start_afresh()
     answer = world.script(Call("irc_ask", question="What colour?"))
     world.time("bot: paint it", "What colour")
     world.time("bot: blue", answer)
-    return _round_trip(world, "blue")
+    return world.round_trip("blue")
+
+
+def _chore(verb, done):
+    def take(world):
+        world.script(Call(f"{verb}_context"))
+        world.time(f"bot: {verb} the history", done)
+        return world.round_trip("The history will be")
+
+    return take
 
 
 def _send(world):
     return tool("Sent", "irc_send", target="#chan", message=markdown(world.pick(*TEXT)))(world)
 
 
-def _edit(world):
-    change = {"old_str": "LEVEL = ", "new_str": "LEVEL = 1 + "}
-    return tool("long.py", "edit", "#work", path="long.py", **change)(world)
+def _web_search(searxng, world):
+    pages = range(world.pick(*RESULTS))
+    searxng.reply = found(
+        *((f"Frob {n}", f"https://frob.example/{n}", "Out. " * 60) for n in pages)
+    )
+    return tool("frob.example/0", "web_search", query="frob latest version")(world)
 
 
-def _create(world):
-    path, text = f"{uuid.uuid4().hex}.py", source(world.pick(*TEXT))
-    seconds = tool(path, "create", "#work", path=path, file_text=text)(world)
-    (world.workspace / path).unlink()
-    return seconds
+def _open_shop(world):
+    (folder := world.bot.plugins_dir / "Shop").mkdir()
+    (folder / "__init__.py").write_text(_SHOP.format(tools=world.pick(*OFFERED)))
+    world.time("@load Shop", "succeeded")
+
+
+def _count(world):
+    return tool("seven", "count_0", item="nails", size=world.pick(*TEXT) // len("seven "))(world)
 
 
 def _read_url(world):
-    (world.workspace / "page.html").write_text(html(world.pick(*TEXT)))
-    with _site(world.workspace) as site:
+    (world.folder / "page.html").write_text(html(world.pick(*TEXT)))
+    with _site(world.folder) as site:
         url = f"{site}/page.html"
-        world.ask(Call("read_url", url=url), text=f"what does {url} say?")
-    return _round_trip(world, "Record 1 ")
+        return tool("Record 1 ", "read_url", asking=f"what does {url} say?", url=url)(world)
 
 
 class _Files(SimpleHTTPRequestHandler):

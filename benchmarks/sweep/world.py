@@ -8,13 +8,15 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Bot, Model, ScriptedIrcd, free_port, wait_for
+from harness import Bot, Call, Model, ScriptedIrcd, free_port, wait_for
 
 from .. import contenders
+from ..measure import main_thread_cpu, settle
 from ..talk import chat
 from . import inputs
+from .row import Cost
 
-CHANNELS = ("#chan", "#work", "#guarded", "#long", "#long2", "#help")
+CHANNELS = ("#chan", "#other")
 TIMEOUT = 120
 
 
@@ -25,7 +27,8 @@ class World:
     ircd: ScriptedIrcd
     model: Model
     bot: Bot
-    workspace: Path
+    # Empty at first. The setting FOLDER stands for it.
+    folder: Path
 
     def pick(self, small, large):
         return large if self.large else small
@@ -43,10 +46,16 @@ class World:
         assert re.search(pattern, message.text), message
         return message
 
-    def time(self, text, reply, target="#chan", nick="owner"):
-        """Seconds from a line to the reply that matches."""
+    def exchange(self, text, reply, target="#chan", nick="owner"):
+        """The cost from a line to the reply that matches, and the match."""
+        before = main_thread_cpu(self.bot.pid)
         sent = self.say(text, target, nick)
-        return self.expect(reply).time - sent
+        message = self.expect(reply)
+        cost = Cost(message.time - sent, main_thread_cpu(self.bot.pid) - before)
+        return cost, re.search(reply, message.text)
+
+    def time(self, text, reply, target="#chan", nick="owner"):
+        return self.exchange(text, reply, target, nick)[0]
 
     def is_idle(self, target="#chan"):
         self.say("@copilot status", target)
@@ -62,65 +71,87 @@ class World:
         self.model.default = f"It is {uuid.uuid4().hex[:8]}."
         return self.model.default
 
-    def ask(self, *calls, target="#chan", text="what is it?"):
-        seconds = self.time(f"bot: {text}", self.script(*calls), target)
+    def ask(self, *calls, target="#chan", text="what is it?", nick="owner"):
+        cost = self.time(f"bot: {text}", self.script(*calls), target, nick)
         self.wait_idle(target)
-        return seconds
+        return cost
 
-    def configure(self, name, value, channel):
+    def call(self, result, name, /, asking="what is it?", **arguments):
+        """A tool's round trip, beside the main thread's part in the whole task."""
+        task = self.ask(Call(name, **arguments), text=asking)
+        return task._replace(figure=self.round_trip(result).figure)
+
+    def round_trip(self, result, step=0):
+        """From the model's request before a call to its request with the result."""
+        before, after, *_ = [each for each in self.model.requests if each.tool_names][step:]
+        # A refusal would be quick too.
+        assert result in after.tool_results[-1], after.tool_results[-1][:500]
+        return Cost(after.time - before.time)
+
+    def converse(self, nicks, target, at_once=8):
+        for start in range(0, len(nicks), at_once):
+            answer, group = self.script(), nicks[start : start + at_once]
+            for nick in group:
+                self.say("bot: what is it?", target, nick)
+            for _ in group:
+                self.expect(answer)
+
+    def configure(self, name, value, channel="#chan"):
         self.time(f"@config channel plugins.Copilot.{name} {value}", "succeeded", channel)
 
-    def start_afresh(self, channel="#chan"):
-        """No history, and as many lines in the buffer as this world has."""
-        self.time("@copilot clear", "erased", channel)
+    def chatter(self):
+        """As many lines in the buffer as this world has."""
         for nick, text in chat(self.members, self.pick(*inputs.BUFFER)):
-            self.say(text, channel, nick)
+            self.say(text, nick=nick)
         self.ircd.sync()
+
+    def start_afresh(self):
+        self.time("@copilot clear", "erased")
+        self.chatter()
+
+
+FOLDER = object()
 
 
 @contextlib.contextmanager
-def world(*, large):
+def worlds(settings=None, prepare=lambda world: None):
+    """The small one and the large one. `prepare` is given each before the plugin is loaded."""
+    with (
+        _world(settings or {}, prepare, large=False) as small,
+        _world(settings or {}, prepare, large=True) as large,
+    ):
+        for world in (small, large):
+            world.ask()
+            world.chatter()
+        for world in (small, large):
+            settle(world.bot.pid)
+        yield small, large
+
+
+@contextlib.contextmanager
+def _world(settings, prepare, *, large):
     members = [f"member{number}" for number in range(inputs.MEMBERS[large] - 2)]
     with (
         ScriptedIrcd(members=["@owner", *members]) as ircd,
         contenders.scripted_model() as model,
-        tempfile.TemporaryDirectory(prefix="workspace-") as workspace,
-        contenders.documents(inputs.manual(large)) as docs,
+        tempfile.TemporaryDirectory(prefix="sweep-") as temporary,
     ):
-        model.names += [f"model-{number}" for number in range(inputs.MODELS[large] - 1)]
-        inputs.fill_workspace(Path(workspace), large)
-        settings = _settings(workspace) | {"docs.#help": docs["docs"]}
-        with contenders.limnoria(ircd, model, settings, channels=CHANNELS, copilot=False) as bot:
-            made = World(large, members, ircd, model, bot, Path(workspace))
-            # The plugin makes its database, which is then filled behind its back.
-            made.time("@load Copilot", "succeeded")
-            inputs.fill_database(bot.data_dir, large)
-            _converse(made, members[: inputs.CONVERSATIONS[large]])
-            yield made
+        folder = Path(temporary, "folder")
+        folder.mkdir()
+        own = {name: folder if value is FOLDER else value for name, value in settings.items()}
+        with contenders.limnoria(
+            ircd, model, _pages() | own, channels=CHANNELS, copilot=False
+        ) as bot:
+            world = World(large, members, ircd, model, bot, folder)
+            prepare(world)
+            world.time("@load Copilot", "succeeded")
+            yield world
 
 
-def _settings(workspace):
+def _pages():
     port = free_port()
     return {
         "pages": True,
         "supybot.servers.http.port": port,
         "supybot.servers.http.publicUrl": f"http://127.0.0.1:{port}",
-        "web.allowHosts": "127.0.0.1",
-        "tools.commands": "Utilities",
-        "tools.joinable": "#elsewhere",
-        # Or no history would grow long.
-        "compactAt": 10**6,
-        "workspace.#work": workspace,
-        "permissions.write.#work": "allow",
-        "permissions.shell.#work": "allow",
-        "workspace.#guarded": workspace,
     }
-
-
-def _converse(world, nicks, at_once=8):
-    for start in range(0, len(nicks), at_once):
-        answer, group = world.script(), nicks[start : start + at_once]
-        for nick in group:
-            world.say("what is it?", "bot", nick)
-        for _ in group:
-            world.expect(answer)
