@@ -23,6 +23,8 @@ def main():
         names = options.workloads or targets.WORKLOADS
         rows = _gather(row for name in names for row in targets.WORKLOADS[name]())
         _publish("targets", report.table(targets.HEADINGS, rows), options)
+        if not options.workloads:
+            print("The targets for background, bytes and search need real chat: see --logs.\n")
         if options.write:
             report.CHART.write_text(chart([row for row in rows if row.charted]))
     if options.sweep or options.write:

@@ -19,12 +19,8 @@ def approvals():
             "`copilot deny`, to the answer",
         )
         yield from compare_steps(both, steps, span(TEXT, "bytes"), _write, 3)
-        steps = (
-            "`copilot plan`",
-            "`copilot approve` of a plan",
-            "`irc_join`, once approved",
-            "`irc_part`, once approved",
-        )
+        moves = ("`irc_join`, once approved", "`irc_part`, once approved")
+        steps = ("`copilot plan`", "`copilot approve` of a plan", *moves)
         yield from compare_steps(both, steps, span(MEMBERS, "members"), _plan, 3)
 
 

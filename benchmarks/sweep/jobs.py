@@ -67,6 +67,6 @@ def _discarded(world):
     _cost, line = world.exchange(f"bot: {text}", r"Job (\d+) changed nothing")
     world.wait_idle()
     # The job's own requests come in between.
-    asked, *_ = requests = world.model.requests
-    told = next(r for r in requests if f"Job {line[1]} has" in "".join(r.tool_results))
+    asked, *later = world.model.requests
+    [told] = [each for each in later if "has started" in "".join(each.tool_results[-1:])]
     return Cost(told.time - asked.time), world.time(f"@copilot discard {line[1]}", "is discarded")

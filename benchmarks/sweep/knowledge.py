@@ -1,12 +1,13 @@
 """Notes, docs and stored lines: teaching, listing and searching."""
 
 import re
+import time
 
 from .. import contenders
 from ..measure import settle
 from . import stores
 from .inputs import LINES, NOTES, PAGES, manual, span
-from .row import compare, compare_commands, compare_steps
+from .row import Cost, compare, compare_commands, compare_steps
 from .world import FOLDER, worlds
 
 TAUGHT = span(NOTES, "notes")
@@ -15,7 +16,7 @@ STORED = span(LINES, "stored lines")
 QUERY = "which fields get their default?"
 FOUND = "Fields that are missing"
 QUESTION = "which port does the frobnicator daemon listen on?"
-VOLUNTEER_MINUTES = 0.001
+VOLUNTEER_MINUTES = 0.005
 
 
 def knowledge():
@@ -39,7 +40,7 @@ def lines():
     words = stores.COMMON_WORDS
     with worlds({"history.days.#chan": stores.HISTORY_DAYS}, stores.lines) as both:
         for label, take in {
-            "`copilot search`": lambda world: _search(world, words, "member"),
+            "`copilot search`": lambda world: _search(world, words, words.split()[0]),
             "`search`": lambda world: world.call("<member", "search", query=words),
             "A mention": lambda world: world.ask(text=f"who said {words}?"),
             "`irc_read` of what was missed": lambda w: w.call("member", "irc_read", missed=True),
@@ -105,8 +106,13 @@ def _volunteer(world):
     nick = f"newcomer{len(world.ircd.heard)}"
     world.ircd.send(f":{nick}!{nick}@people.test JOIN #chan")
     world.model.default = lambda sent: "It is 7100. " + re.search(r"\[src:\w+\]", sent.last_user)[0]
-    cost = world.time(QUESTION, "It is 7100", nick=nick)
-    return cost._replace(figure=cost.figure - VOLUNTEER_MINUTES * 60)
+    world.say(QUESTION, nick=nick)
+    world.ircd.sync()
+    time.sleep(VOLUNTEER_MINUTES * 60)
+    # Or the bot would notice only at its next poll.
+    due = time.perf_counter()
+    world.ircd.send("PING :due")
+    return Cost(world.expect("It is 7100").time - due)
 
 
 def _opt_out(world):

@@ -8,6 +8,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from harness import Call
 from harness.searxng import Searxng, found
 
+from ..measure import settle
 from .inputs import BUFFER, MEMBERS, OFFERED, RESULTS, TEXT, html, markdown, span
 from .row import compare
 from .world import worlds
@@ -24,9 +25,11 @@ def stock(number):
     count.__name__ = f"count_{{number}}"
     return count
 
+TOOLS = [stock(number) for number in range({tools})]
+
 class Shop(callbacks.Plugin):
     def copilotTools(self):
-        return [stock(number) for number in range({tools})]
+        return TOOLS
 
 Class = Shop
 """
@@ -40,8 +43,8 @@ def irc():
             ("`irc_channels`", CROWD, tool("#chan", "irc_channels")),
             ("`irc_ask`, answered at once", CROWD, _ask),
             ("`bot_command`", CROWD, tool("hello", "bot_command", command="echo hello")),
-            ("`compact_context`", CROWD, _chore("compact", "summary")),
-            ("`clear_context`", CROWD, _chore("clear", "erased")),
+            ("`compact_context`", CROWD, _chore("compact_context")),
+            ("`clear_context`", CROWD, _chore("clear_context")),
             ("`irc_send`", BYTES, _send),
         ):
             yield compare(both, label, inputs, take, 3)
@@ -81,11 +84,12 @@ def _ask(world):
     return world.round_trip("blue")
 
 
-def _chore(verb, done):
+def _chore(name):
     def take(world):
-        world.script(Call(f"{verb}_context"))
-        world.time(f"bot: {verb} the history", done)
-        return world.round_trip("The history will be")
+        cost = tool("The history will be", name)(world)
+        # It is done after the answer, without a word.
+        settle(world.bot.pid)
+        return cost
 
     return take
 

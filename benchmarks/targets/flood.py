@@ -8,6 +8,7 @@ from harness import Call
 from harness.processes import descendants
 
 from .. import contenders
+from ..measure import memory
 from ..units import megabytes
 from .row import Row
 
@@ -19,6 +20,8 @@ def flood():
     with tempfile.TemporaryDirectory(prefix="workspace-") as workspace:
         settings = {"workspace": workspace, "permissions": "full"}
         with contenders.plugin(settings=settings) as ours:
+            ours.ask()
+            before = memory(ours.pid)
             ours.model.script(Call("bash", command=COMMAND, description="Build"), "It failed.")
             ours.send("build it")
             ours.owner.expect("It failed", timeout=120)
@@ -29,6 +32,7 @@ def flood():
         f"Peak memory of bot and runtime while a command prints {megabytes(PRINTED)}",
         peak,
         unit=megabytes,
+        reference=("before the command", before),
         target="at most 400 MB; the model gets the start, the end and the exit code",
         met=peak <= 400e6 and whole,
     )
