@@ -1,5 +1,6 @@
 """An answer's lines, and how they are divided into pages of `maxLines`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,6 +17,8 @@ class Answer:
     link: str = ""
     generated: bool = True
     lines: list[str] = field(default_factory=list)
+    # What follows `lines`. It is cut into lines only as its pages are asked for.
+    uncut: Iterator[str] = field(default_factory=lambda: iter(()))
     released: int = 0
     pages: int = 1
     complete: bool = False

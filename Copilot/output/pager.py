@@ -3,6 +3,7 @@
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from ..core.answer import Answer, Remainder
@@ -42,17 +43,22 @@ class Pager:
         answer = Answer(
             replace(route, max_lines=max(route.max_lines, _SHOWN)), link, generated=False
         )
-        self.extend(answer, exact_lines(text, answer.narrowest, route.command_chars), complete=True)
+        answer.uncut = (
+            line
+            for row in text.removesuffix("\n").split("\n")
+            for line in exact_lines(row, answer.narrowest, route.command_chars)
+        )
+        self.extend(answer, islice(answer.uncut, 1), complete=True)
 
     def tell(self, route: Route, paragraphs: Iterable[str]) -> None:
         """Plain words that may take several lines."""
         answer = Answer(route, generated=False)
-        lines = [
+        answer.uncut = (
             line
-            for each in paragraphs
+            for each in list(paragraphs)
             for line in _wrapped(route.spell(each), answer.narrowest, route.command_chars)
-        ]
-        self.extend(answer, lines, complete=True)
+        )
+        self.extend(answer, islice(answer.uncut, 1), complete=True)
 
     def continuable(self, route: Route) -> Answer | None:
         """The asker's own last answer, or else the conversation's, if there is more of it."""
@@ -106,6 +112,7 @@ class Pager:
     def _release(self, answer: Answer, route: Route) -> None:
         per_page = answer.route.max_lines
         limit = answer.pages * per_page
+        answer.lines += islice(answer.uncut, max(limit + 1 - len(answer.lines), 0))
         # A page's last line waits until it is known whether it needs the hint.
         known = answer.complete or answer.has_more
         end = min(len(answer.lines), limit if known else limit - 1)
@@ -139,7 +146,7 @@ def _remainder(answer: Answer) -> Remainder:
         answer.link,
         answer.generated,
         route.max_lines,
-        answer.rest,
+        [*answer.rest, *answer.uncut],
     )
 
 

@@ -16,6 +16,7 @@ def said(person, command, target="bot"):
     person.sync()
     before = len(person.heard)
     person.say(target, command)
+    wait_for(lambda: person.heard[before:])
     person.sync()
     return texts(person)[before:]
 
