@@ -23,10 +23,13 @@ def main():
         names = options.workloads or targets.WORKLOADS
         rows = _gather(row for name in names for row in targets.WORKLOADS[name]())
         _publish("targets", report.table(targets.HEADINGS, rows), options)
+        if not options.workloads:
+            print("The targets for background, bytes and search need real chat: see --logs.\n")
         if options.write:
             report.CHART.write_text(chart([row for row in rows if row.charted]))
     if options.sweep or options.write:
-        rows = _gather(sweep.run(options.workloads or sweep.WORKLOADS))
+        names = options.workloads or sweep.WORKLOADS
+        rows = _gather(row for name in names for row in sweep.WORKLOADS[name]())
         _publish("sweep", report.table(sweep.HEADINGS, rows), options)
 
 
