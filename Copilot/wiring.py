@@ -63,7 +63,7 @@ class Wiring:
         self.board = Board()
         self.main = MainThread(log)
         self.roster = Roster(store.connections)
-        self.roster.on_move = store.tasks.follow
+        self.roster.on_move = store.follow
         self.quiets = Quiets()
         self.identities = Identities(self.roster, store.users)
         self.tracker = Tracker(self.identities, store.optouts)

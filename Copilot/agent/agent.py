@@ -60,6 +60,7 @@ class Agent:
     ) -> None:
         self._log = log
         self._background = background = Background(log)
+        self._errands: dict[asyncio.Task[None], Route] = {}
         self._store = store
         self._output = output
         self._clock = clock
@@ -210,6 +211,9 @@ class Agent:
                 self.report(error, route)
 
         task = self._background.start(run())
+        if route:
+            self._errands[task] = route
+            task.add_done_callback(self._errands.pop)
         # If it is cancelled before it has started, nothing else would close `work`.
         task.add_done_callback(lambda _task: work.close())
         return task
@@ -248,6 +252,11 @@ class Agent:
         # Two turns of the loop let each task start, if it has not, and say how it ended.
         for _turn in range(2):
             await asyncio.sleep(0)
+        for errand, route in self._errands.items():
+            if not errand.done():
+                errand.cancel()
+                line = _("I was reloaded before that command was done. Please give it again.")
+                self._output.say(route, line)
         concluded()
         if workers:
             await asyncio.wait(workers, timeout=_CLOSING_SECONDS)

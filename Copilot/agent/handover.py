@@ -68,7 +68,7 @@ class Handover:
             self.output.say(request.route, line)
             self._forget(job)
         self.jobs.copies.prepare_ahead(recipe_of(request))
-        await self.jobs.copies.sweep()
+        self.jobs.background.start(self.jobs.copies.sweep())
 
     async def push(self, id_: int, request: Request) -> None:
         async with self._at_rest(id_, request) as (job, copy, checkout):

@@ -33,6 +33,9 @@ def serve(
             agent.report(error, route)
 
     def log_loop_error(_loop: object, context: dict[str, Any]) -> None:
+        # The SDK sets the result of a call that has been cancelled meanwhile.
+        if isinstance(context.get("exception"), asyncio.InvalidStateError):
+            return
         # Not the whole context, which quotes the arguments of a callback: people's words.
         log.warning(f"In the event loop: {context.get('exception')!r}")
 

@@ -75,6 +75,11 @@ class Store:
             self.journals.erase,
         )
 
+    def follow(self, network: str, old: str, new: str) -> None:
+        """Someone's hostmask has changed."""
+        self.tasks.follow(network, old, new)
+        self.jobs.follow(network, old, new)
+
     def is_reachable(self, network: str, scope: str) -> bool:
         """Whether anyone can still return to the conversation with this scope. For any thread."""
         if scope.startswith(connections.PREFIX):

@@ -74,7 +74,8 @@ def test_they_have_none_of_the_bridges_authority(start_bot, model):
 def test_they_page_stop_and_answer_for_themselves(bridge, model):
     model.script(CODE, Call("irc_ask", question="Which one?"), Hang())
     bridge.say("#chan", "<dana> bot: code")
-    bridge.expect("line 4.*more")
+    bridge.expect("line 4$")
+    bridge.expect("more")
     bridge.say("#chan", "<dana> @copilot more")
     bridge.expect("line 8")
     bridge.say("#chan", "<dana> bot: fix it")

@@ -333,3 +333,22 @@ def test_a_stopped_job_is_not_called_finished(start_team, model):
         if line:
             ann.say("#chan", line)
         ann.expect(reply)
+
+
+def test_a_reload_leaves_no_command_and_no_new_nick_in_the_dark(start_team, repo, model):
+    bot = start_team({"permissions.write": "allow"})
+    ann, owner = bot.person("ann"), bot.person("owner")
+    delegate(ann, model, "fix add", FIX)
+    model.script(Hang(), Call("create", path="notes", file_text="x"), Hang())
+    ann.say("#chan", "@copilot delegate more")
+    model.wait(3)
+    owner.say("#chan", "bot: hold the workspace")
+    model.wait(5)
+    ann.rename("annie")
+    ann.say("#chan", "@copilot merge 1")
+    ann.expect("I'll wait for it")
+    owner.say("bot", "reload Copilot")
+    ann.expect("reloaded before that command was done")
+    ann.expect("cut off job 2 for annie")
+    ann.say("#chan", "@copilot merge 1")
+    ann.expect("is merged")

@@ -16,7 +16,8 @@ def test_following_the_hints_is_never_punished(start_bot, model):
     model.script(LONG, Hang())
     alice.say("#chan", "bot: count")
     for page in range(1, 21):
-        alice.expect(rf"line {4 * page}\b.*more")
+        alice.expect(rf"line {4 * page}$")
+        alice.expect("more")
         alice.say("#chan", "@copilot more")
     alice.say("#chan", "bot: think")
     model.wait(2)

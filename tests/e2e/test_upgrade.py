@@ -26,6 +26,7 @@ def test_it_opens_whole(version, running, inspircd, model, tmp_path):
     carol.rename("caroline")
     inspircd.login("caroline", "carol")
     dave.rename("david")
+    inspircd.mode("#cut", "+s")
     owner.say("bot", "load Copilot")
     owner.expect("succeeded")
 

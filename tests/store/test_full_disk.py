@@ -51,7 +51,7 @@ def test_it_is_made_up_for(open_store, afterwards):
         store.tasks.add(task)
     merged, done = store.jobs.add(JOB), store.jobs.add(JOB)
     reminder = store.reminders.add(Reminder(HERE, "tea", ANN, ANN, ANN.keys, 0, 1, "", None))
-    store.plans.put(HERE, Plan("a11", "1. Think.", author="ann", words=""))
+    store.plans.propose(HERE, Plan("a11", "1. Think.", author="ann", words="")).shown.set()
     with unwritable(store):
         store.tasks.answered(1)
         store.tasks.finish(1)
