@@ -38,6 +38,9 @@ Call = Callable[..., Awaitable[Any]]
 
 
 class _Session(Protocol):
+    @property
+    def is_busy(self) -> bool: ...
+
     def emit(self, event: events.Event) -> None: ...
 
 
@@ -133,6 +136,7 @@ class Runtime:
         try:
             while True:
                 await asyncio.sleep(PING_SECONDS)
+                self._mind_disk()
                 before = self._sieve.count
                 try:
                     await asyncio.wait_for(self.client.ping(), FROZEN_SECONDS)
@@ -142,6 +146,16 @@ class Runtime:
                         raise
         except Exception as error:
             self._lose(error)
+
+    def _mind_disk(self) -> None:
+        """A turn that could not be saved never goes on, even once there is room."""
+        busy = [session for session in self.sessions.values() if session.is_busy]
+        try:
+            if busy:
+                self.check_disk()
+        except Failure as failure:
+            for session in busy:
+                session.emit(events.Failed(failure))
 
     def _emit(self, id_: str, event: events.Event) -> None:
         if session := self.sessions.get(id_):

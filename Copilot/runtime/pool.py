@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..core.background import Background, in_thread
 from ..core.errors import Trouble
+from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
 from ..core.settings import RuntimeAddress
@@ -145,6 +146,10 @@ class Runtimes:
             except Trouble:
                 self._failed(address, slot, program)
                 raise
+            # It had not started when the others were stopped, and nobody would stop it later.
+            if self._closing.is_set():
+                await runtime.stop()
+                raise Failure(Cause.RUNTIME_GONE)
             slot.runtime, slot.started = runtime, time.monotonic()
             return runtime
 

@@ -117,6 +117,10 @@ class Session:
     def alive(self) -> bool:
         return self.runtime.sessions.get(self.id) is self
 
+    @property
+    def is_busy(self) -> bool:
+        return not self._idle.is_set()
+
     async def send(self, prompt: str) -> None:
         self._idle.clear()
         try:

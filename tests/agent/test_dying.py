@@ -7,6 +7,9 @@ import signal
 import pytest
 from harness import Call, Gate, Hang, Say
 from harness.processes import command_line, descendants
+from limnoria_copilot.core.background import Background
+from limnoria_copilot.core.errors import Trouble
+from limnoria_copilot.runtime.pool import Runtimes
 
 CUT = "The Copilot runtime stopped, which cut this task off."
 
@@ -46,3 +49,14 @@ async def test_an_answer_is_on_record_as_soon_as_it_is_whole(rig):
     rig.irc.extend = lambda *_, complete: complete and asyncio.get_running_loop().call_soon(look)
     await rig.ask("hello")
     assert states == [("answered",)]
+
+
+async def test_a_runtime_that_starts_as_the_plugin_goes_is_stopped(tmp_path, rig):
+    runtimes = Runtimes(tmp_path, rig.log, Background(rig.log))
+    before = set(descendants(os.getpid()))
+    starting = asyncio.ensure_future(runtimes.get(rig.access.runtime))
+    await asyncio.sleep(0)
+    await runtimes.close()
+    with pytest.raises(Trouble):
+        await starting
+    await rig.until(lambda: set(descendants(os.getpid())) <= before)

@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import sqlite3
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -263,3 +264,21 @@ def test_a_line_that_crosses_a_change_of_nick_is_sent_again(start_bot, running, 
     server.expect("PRIVMSG alice :.*OK")
     server.send(":alice!a@host.test NICK alice2", ":irc.test 401 bot alice :No such nick")
     assert server.expect("OK").target == "alice2"
+
+
+def test_a_disk_that_fills_during_an_answer_is_named(start_bot, model, tmp_path):
+    mount = 'mount -t tmpfs -o size=4m none "$0" && exec "$@"'
+    bot = start_bot(
+        {"runtime.home": tmp_path}, launcher=["unshare", "-rm", "sh", "-c", mount, tmp_path]
+    )
+    alice = bot.person("alice")
+    model.script(Hang())
+    alice.say("#chan", "bot: think")
+    model.wait(1)
+    filler = Path(f"/proc/{bot.pid}/root{tmp_path}/filler")
+    with pytest.raises(OSError, match="No space"):
+        filler.write_bytes(bytes(5_000_000))
+    alice.expect("My disk is full")
+    filler.unlink()
+    idle(alice)
+    ask(alice, model, "and now?")
