@@ -79,6 +79,7 @@ class Doctor:
             can_run = await self._check(_("sandbox"), self._sandbox)
             if sound and self._request.settings.workspace:
                 await self._check(_("search"), self._search)
+                await self._check(_("skills"), partial(trials.skills, self._blueprint()))
                 if can_run:
                     await self._check(_("check"), self._check_in_place, patient=True)
                     await self._check(_("jobs"), self._check_in_a_copy, patient=True)

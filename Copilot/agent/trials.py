@@ -1,4 +1,4 @@
-"""Doctor's runs of the owner's check: in the workspace itself, and in a job's copy."""
+"""Doctor's look at a workspace: its skills, and the owner's check there and in a job's copy."""
 
 import time
 
@@ -10,11 +10,20 @@ from ..core.request import Request
 from ..runtime import trials
 from ..runtime.connection import Runtime
 from ..text.plain import one_line
-from ..workspace import toolchain
+from ..workspace import customizations, toolchain
+from ..workspace.changes import listed
 from ..workspace.copy import failed
 from ..workspace.programs import Ran
 from .blueprints import recipe_of
 from .jobs import Jobs
+
+
+async def skills(blueprint: Blueprint) -> str:
+    assert blueprint.workspace
+    if files := await in_thread(customizations.unusable, blueprint.workspace):
+        line = _("These need valid YAML front matter with a description, so I leave them out: %s")
+        raise Trouble(line % listed(files))
+    return ""
 
 
 async def in_place(request: Request, runtime: Runtime, blueprint: Blueprint) -> str:

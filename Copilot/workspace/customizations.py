@@ -87,6 +87,15 @@ def agents(workspace: Path) -> list[dict[str, Any]]:
     return list(found.values())[:_MOST]
 
 
+def unusable(workspace: Path) -> list[str]:
+    """The files of skills and agents that have no front matter with a description."""
+    patterns = (*_SKILLS, *_AGENTS)
+    usable = {path for path, _fields, _body in _profiles(workspace, patterns)}
+    found = (path for path, _text in instructions.readable(workspace, patterns))
+    left = (path for path in found if path not in usable and path.name != "README.md")
+    return [str(path.relative_to(workspace)) for path in left]
+
+
 def _profiles(
     workspace: Path, patterns: tuple[str, ...]
 ) -> Iterator[tuple[Path, dict[str, Any], str]]:

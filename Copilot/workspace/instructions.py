@@ -13,7 +13,7 @@ _FILES = (
     *(".claude/CLAUDE.md", ".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"),
 )
 _MOST_CHARACTERS = 100_000
-FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
+FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*\n", re.DOTALL)
 _FOR_SOME_FILES = re.compile(r"""^(?:applyTo|paths):(?! *["']?\*\*(?:/\*)?["']? *$)""", re.M)
 
 

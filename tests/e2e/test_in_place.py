@@ -297,3 +297,15 @@ def test_skills_and_agents_load_behind_the_gate(team, project, model):
     assert set(subagent.tool_names) == {"view", "create", "edit"}
     assert {request.model for request in model.requests} == {"scripted"}
     assert not (project / "ran").exists()
+
+
+def test_the_doctor_names_a_skill_that_does_not_load(start_bot, project):
+    for name, text in {
+        "a": "--- \ndescription: Fine \n--- \n",
+        "b": "---\ndescription: Use when: x\n---\n",
+    }.items():
+        (project / ".github" / "skills" / name).mkdir(parents=True)
+        (project / ".github" / "skills" / name / "SKILL.md").write_text(text)
+    owner = start_bot({"workspace": project}).person("owner")
+    owner.say("bot", "copilot doctor")
+    owner.expect("FIX skills: .*leave them out: .github/skills/b/SKILL.md$")
