@@ -1,5 +1,16 @@
 # Set-up shared by the other scripts, which source it from the project's root.
 
+# logged FILE COMMAND...: the command's output goes to the file, whose end is shown if it fails.
+logged() {
+    log=$1
+    shift
+    mkdir -p "$(dirname "$log")"
+    "$@" >"$log" 2>&1 && return
+    tail -n 15 "$log" >&2
+    echo "That failed. The whole output is in $log" >&2
+    exit 1
+}
+
 # ensure_venv DIRECTORY PROJECT [PACKAGE...]: a virtual environment with the project, editable.
 ensure_venv() {
     directory=$1
@@ -10,12 +21,12 @@ ensure_venv() {
             echo "Python 3.11 or later is needed. Set PYTHON to one." >&2
             exit 1
         fi
-        "$python" -m venv "$directory"
+        logged "$directory/install.log" "$python" -m venv "$directory"
     fi
     wanted="$PWD $* $(cat pyproject.toml setup.py | cksum)"
     if [ "$(cat "$directory/.installed" 2>/dev/null)" != "$wanted" ]; then
-        echo "Installing the plugin and its dependencies into $directory" >&2
-        "$directory/bin/python" -m pip install --quiet --editable "$@" >&2
+        echo "Installing the plugin and its dependencies into ${directory#"$PWD"/}" >&2
+        logged "$directory/install.log" "$directory/bin/python" -m pip install --editable "$@"
         echo "$wanted" >"$directory/.installed"
     fi
 }

@@ -2,7 +2,8 @@
 
 The model is the one in COPILOT_PROVIDER_CONFIG if that is set, else GitHub Copilot's if a token
 is set in COPILOT_GITHUB_TOKEN, GH_TOKEN or GITHUB_TOKEN, else a small open one that runs here.
-Each run starts with a new bot. Downloads are kept in .try/.
+Each run starts with a new bot, which answers from this project's manual.
+Downloads are kept in .try/.
 """
 
 import argparse
@@ -13,9 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import bot, ircd, local_model, terminal
+from . import bot, ircd, local_model, manual, terminal
 from .client import Client
-from .services import STATE, Failure, Services
+from .services import STATE, Failure, Services, note
 
 CREDENTIALS = ("COPILOT_PROVIDER_CONFIG", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
 
@@ -52,9 +53,12 @@ def run(services: Services, question: str | None, model: str | None, *, local: b
     settings = local_model.start(services) if local else {"model": model or ""}
     if question:
         settings["maxLines"] = "20"
+    settings["docs"] = manual.gather(services.directory)
     server = ircd.start(services)
     bot.start(services, server, settings, offline=local)
     with Client(server, bot.OWNER) as owner:
+        note("Indexing the manual: README.md and docs/")
+        manual.wait_until_indexed(owner)
         if question:
             terminal.ask(owner, question)
         else:

@@ -47,7 +47,7 @@ def start(
 def _runtime() -> str:
     directory = STATE / "runtime"
     if not directory.exists():
-        note("Downloading GitHub's Copilot runtime.")
+        note("Downloading GitHub's Copilot runtime")
     command = [sys.executable, str(SCRIPTS / "install_runtime.py"), str(directory)]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:

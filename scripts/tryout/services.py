@@ -8,10 +8,12 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import TextIO
 
 SCRIPTS = Path(__file__).resolve().parents[1]
 STATE = Path(os.environ["TRY_DIR"])
 HOST = "127.0.0.1"
+PATIENCE = 60
 
 
 class Failure(Exception):
@@ -29,31 +31,47 @@ class Services(contextlib.ExitStack):
         command: Sequence[str | Path],
         ready: Callable[[], bool],
         env: Mapping[str, str] | None = None,
-        timeout: float = 60,
     ) -> None:
         """Starts a program and waits until it is ready."""
-        log = self.log(name)
-        with log.open("wb") as output:
+        process = self._spawn(name, command, env)
+        deadline = time.monotonic() + PATIENCE
+        while not ready():
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise self._failure(name, "did not start")
+            time.sleep(0.05)
+
+    def run(self, name: str, command: Sequence[str | Path], env: Mapping[str, str]) -> None:
+        """Runs a program to its end. What it prints is progress, and its stderr goes to the log."""
+        if self._spawn(name, command, env, stdout=sys.stderr).wait():
+            raise self._failure(name, "failed")
+
+    def log(self, name: str) -> Path:
+        return self.directory / f"{name}.log"
+
+    def _spawn(
+        self,
+        name: str,
+        command: Sequence[str | Path],
+        env: Mapping[str, str] | None,
+        stdout: TextIO | None = None,
+    ) -> subprocess.Popen[bytes]:
+        with self.log(name).open("wb") as log:
             # In a session of its own, Ctrl-C leaves it for this process to end in order.
             process = subprocess.Popen(
                 command,
                 cwd=self.directory,
                 env=env,
                 stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
+                stdout=stdout or log,
+                stderr=log,
                 start_new_session=True,
             )
         self.callback(_end, process)
-        deadline = time.monotonic() + timeout
-        while not ready():
-            if process.poll() is not None or time.monotonic() > deadline:
-                tail = log.read_text(errors="replace").splitlines()[-15:]
-                raise Failure("\n".join([f"The {name} did not start:", *tail]))
-            time.sleep(0.05)
+        return process
 
-    def log(self, name: str) -> Path:
-        return self.directory / f"{name}.log"
+    def _failure(self, name: str, what: str) -> Failure:
+        tail = self.log(name).read_text(errors="replace").splitlines()[-15:]
+        return Failure("\n".join([f"The {name} {what}:", *tail]))
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:

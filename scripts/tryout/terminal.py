@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from .bot import NICK, OWNER
 from .client import Client
 from .ircd import CHANNEL
+from .manual import QUESTION
 from .services import HOST, Failure, note
 
 MARKER = "[AI] "
@@ -23,6 +24,8 @@ You are the bot's owner, in {CHANNEL}. What you type is addressed to the bot.
   /quit                 or Ctrl-D ends it all
 For your own IRC client: {HOST}, port {{port}}, no TLS, server password {{password}}.
 Join {CHANNEL} and say "{NICK}: hello". The username "{OWNER}" makes you the owner there too.
+
+Ask about this plugin, such as: {QUESTION}
 """
 
 
