@@ -11,6 +11,7 @@ from .services import PATIENCE, SCRIPTS, Failure
 QUESTION = "What happens when the model is down or rate-limited?"
 # Any word will do that the manual lacks: only a search that finds nothing tells of the indexing.
 SEARCH = "copilot search xyzzy"
+DONE = "I found nothing on that."
 READING = "still reading the docs"
 
 
@@ -27,7 +28,10 @@ def wait_until_indexed(owner: Client) -> None:
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
         owner.say(NICK, SEARCH)
-        if READING not in owner.hear(PATIENCE).text:
+        reply = owner.hear(PATIENCE).text
+        if reply == DONE:
             return
+        if READING not in reply:
+            raise Failure(f"The bot cannot search the manual: {reply}")
         time.sleep(0.2)
     raise Failure("The bot did not finish indexing the manual.")

@@ -27,6 +27,7 @@ def tryout(model, runtime_path, pytestconfig, tmp_path):
             "COPILOT_CLI_PATH": str(runtime_path),
             "COPILOT_OFFLINE": "true",
             "COPILOT_PROVIDER_CONFIG": json.dumps({"type": "openai", "base_url": model.base_url}),
+            "PYTHONPATH": str(Path(__file__).with_name("without_semantic")),
             "TRY_DIR": str(tmp_path),
         }
         process = subprocess.Popen(
