@@ -28,6 +28,7 @@ class Client:
         self._socket.settimeout(None)
         self._lines: queue.SimpleQueue[Line | None] = queue.SimpleQueue()
         self._joined = threading.Event()
+        self._left = False
         threading.Thread(target=self._read, daemon=True).start()
         self._send(f"PASS {server.password}")
         self._send(f"NICK {nick}")
@@ -40,6 +41,7 @@ class Client:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._left = True
         self._socket.close()
 
     def say(self, target: str, text: str) -> None:
@@ -62,7 +64,8 @@ class Client:
         with contextlib.suppress(OSError), self._socket.makefile("rb") as stream:
             for raw in stream:
                 self._handle(ircmsgs.IrcMsg(raw.decode(errors="replace")))
-        self._lines.put(None)
+        if not self._left:
+            self._lines.put(None)
 
     def _handle(self, message: ircmsgs.IrcMsg) -> None:
         match message.command, *message.args:

@@ -107,6 +107,7 @@ def test_the_chat_is_the_owners_and_leaves_no_process(tryout, model, ending):
         process.send_signal(ending)
     assert process.wait(15) == (0 if ending == "/quit" else 130)
     wait_for(lambda: not any(map(alive, family)))
+    assert "has gone" not in process.stderr.read()
 
 
 @pytest.mark.parametrize(("status", "shown"), [(0, 1), (1, 17)])
