@@ -66,11 +66,13 @@ class Runner:
         self.post(lambda agent: agent.library.follow())
 
     def want_docs(self, sources: frozenset[str]) -> None:
-        """They are read once the agent has started, which this does not bring about."""
+        """They are read ahead of the first question."""
         if sources != self._docs:
             self._docs = sources
             self._errands.put((lambda agent: agent.library.docs.want(sources), None))
             self._wake()
+            if sources:
+                self.start()
 
     def post(self, errand: "Errand", route: Route | None = None) -> None:
         """If the errand fails, `route` is told why."""

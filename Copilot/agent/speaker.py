@@ -176,10 +176,8 @@ class Speaker:
             raise Failure(Cause.TOOL_AS_TEXT)
         is_answer = text and not remark
         cited = self._references.conclude(self._citing, text, self._called) if is_answer else ""
-        draft, note = (
-            self._draft,
-            "" if remark else _after(text, _why_cut(reason, self.cutoff) + cited),
-        )
+        note = "" if remark else _after(text, _why_cut(reason, self.cutoff) + cited)
+        draft = self._draft
         self._begin_reply()
         if draft:
             draft.finish(note)
@@ -188,7 +186,11 @@ class Speaker:
         if not text or (remark and not draft):
             return
         if not (draft or self._was_said(text)):
-            self._new_draft(self._request.route, self._request.nicks).finish(text + note)
+            draft = self._new_draft(self._request.route, self._request.nicks)
+            draft.finish(text + note)
+        # Markup alone, such as a rule or an empty block of code, makes no line.
+        if draft and not draft.lines:
+            return
         self._said.append(_essence(text))
         self._remarks += remark
         self.last_text, self.has_finished = text, not remark

@@ -193,3 +193,9 @@ async def test_an_image_is_sent_or_the_asker_is_told(rig, model, picture, sees):
         model.script(Call("read_url", url=picture))
         assert await rig.ask(f"what is {picture}", **options) == [*told, "OK."]
     assert sum(map(has_image, model.requests)) == (3 if sees else 1)
+
+
+@pytest.mark.parametrize("markup", ["---", "```", "```\n```"])
+async def test_markup_alone_is_an_empty_answer(rig, model, markup):
+    model.default = markup
+    assert "empty answer" in (await rig.ask("hello?"))[-1]

@@ -180,3 +180,8 @@ def test_each_directory_has_its_own_url_and_a_reminder_gets_no_passages(
     owner.expect(r": feed quokka \(https://faq.example/a/#quokkas\)")
     assert "7100" not in ask(owner, model, f"remind me at noon: {QUESTION}").text
     assert "7100" in ask(owner, model, f"remind me {QUESTION}").text
+
+
+def test_docs_are_read_before_the_first_question_in_private(start_bot, docs):
+    bot = start_bot({"docs": docs}, enabled=False)
+    wait_for(lambda: files_holding(bot.data_dir, "listens on port 7100"), timeout=60)
