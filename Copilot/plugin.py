@@ -141,7 +141,9 @@ class Copilot(callbacks.Plugin):
             self._wiring.backlogs.leave(irc, msg, msg.args[:1], nick)
 
     def doNick(self, irc: Any, msg: Any) -> None:
-        self._wiring.tracker.move(irc, msg, f"{msg.args[0]}!{userhost(msg.prefix)}")
+        new = f"{msg.args[0]}!{userhost(msg.prefix)}"
+        self._wiring.tracker.move(irc, msg, new)
+        self._wiring.courier.rename(irc, msg.prefix, new)
         if msg.args[0] == irc.nick:
             self._wiring.review()
 

@@ -105,6 +105,11 @@ class Courier:
         self._served.add((irc.network, msg.args[0], msg.prefix, msg.server_tags.get("account")))
         self._meet(irc, msg, msg.channel or "", speaks=True)
 
+    def rename(self, irc: Any, old: str, new: str) -> None:
+        """Once the bot has reconnected, it knows someone without a login only by nick and host."""
+        (was,), (now,) = (marks(irc.network, hostmask, ("",)) for hostmask in (old, new))
+        self._store.also_for(was, now)
+
     def join(self, irc: Any, msg: Any) -> None:
         if self.any_waiting:
             self._meet(irc, msg, msg.args[0], speaks=False)

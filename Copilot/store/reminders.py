@@ -16,6 +16,7 @@ from . import columns
 from .database import Database
 
 _ZONE_SECONDS = 400 * 86400
+_MOST_KEYS = 8
 _RANKS = ("", "+", "%", "@", "&", "~")
 _ANY_OF = "IN (SELECT value FROM json_each(?))"
 _UNDER_KEYS = f"id IN (SELECT id FROM reminder_keys WHERE role = ? AND key {_ANY_OF})"
@@ -62,6 +63,21 @@ class Reminders:
 
     def meant_for(self, keys: Collection[str]) -> list[Reminder]:
         return self._read(_UNDER_KEYS, "to", json.dumps(list(keys)))
+
+    def also_for(self, old: str, new: str) -> None:
+        """The recipient who has the key `old` now has `new` too."""
+        for each in self.meant_for([old]):
+            # Only the first few and the latest, or a change of nick after another would add up.
+            keys = tuple(dict.fromkeys([*each.recipient.keys[:_MOST_KEYS], new]))
+            people = json.dumps([each.setter, each.recipient._replace(keys=keys), each.keys])
+            write = self._database.write
+            with self._database.transaction():
+                write("UPDATE reminders SET people = ? WHERE id = ?", people, each.id)
+                write("DELETE FROM reminder_keys WHERE role = 'to' AND id = ?", each.id)
+                write(
+                    "INSERT INTO reminder_keys SELECT 'to', value, ? FROM json_each(?)",
+                    *(each.id, json.dumps(keys)),
+                )
 
     def due(self, now: float) -> dict[ConversationId, list[int]]:
         """The ids of those that have not been tried yet, oldest first."""

@@ -29,3 +29,16 @@ def test_a_memo_for_their_old_nick_reaches_them(start_bot, model):
     bob.rename("rob")
     bob.say("#chan", "back")
     bob.expect("Reminder 1 for rob, from alice.*it builds")
+
+
+def test_a_memo_follows_a_new_nick_after_the_bot_has_reconnected(start_bot, ircd, model):
+    bot = start_bot()
+    alice, bob = bot.person("alice"), bot.person("bob")
+    bob.say("#chan", "off to lunch")
+    ask(alice, model, "tell bob later", Call("remind", when="back", text="it builds", to="bob"))
+    ircd.drop("bot")
+    bot.wait_joined()
+    for nick in ("robert", "rob"):
+        bob.rename(nick)
+    bob.say("#chan", "back")
+    bob.expect("Reminder 1 for rob, from alice.*it builds")

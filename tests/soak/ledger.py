@@ -68,7 +68,7 @@ class Ledger:
                 self._explained(ask, line)
             elif was_told(ask, explanations) and not ask.reached_model:
                 self.outcomes["refused again within a minute, in silence"] += 1
-            elif _shares(ask, used.get(ask.first)):
+            elif shares(ask, used.get(ask.first)):
                 self.outcomes["explained with the mention before"] += 1
             else:
                 self.problems["lost"].append(f"{ask.token} ({ask.kind}) in {ask.place}")
@@ -120,6 +120,6 @@ def _is_sent_again(line, earlier, drops):
     )
 
 
-def _shares(ask, line):
+def shares(ask, line):
     """A second mention joins the task at its tool call. And a restart names each person once."""
     return line and (ask.first.called_tool or "the requests of" in line.text)

@@ -18,7 +18,7 @@ OPTED_OUT = r"the model sees nothing that you say|opted out until"
 # These settle nothing, and are no fault.
 _NOTICES = (
     r"You are number \d+ in line|once your earlier request is done"
-    r"|^\x01ACTION is |I repaired it|set it aside|filler"
+    r"|^\x01ACTION is |^↪ |I repaired it|set it aside|filler"
     r"|An AI model now reads|still getting started"
     rf"|due q\d+r$|Note \d+: the motto|I store this channel's lines|{OPTED_OUT}"
 )

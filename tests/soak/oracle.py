@@ -103,7 +103,7 @@ class Oracle:
                 reads = [Call("irc_read", channel=name, limit=5) for name in dict.fromkeys(names)]
                 return [*reads[number % 2 :: 2], Call("search", query="please passing motto")]
             case "spill":
-                names = (name for name in self._shape.channels_of(ask.who) if name != place.name)
+                names = (name for name in self._shape.channels_of(ask.who) if name != place.channel)
                 target = min(names, key=lambda name: Place(place.network, name).is_closed)
                 return Call("irc_send", target=target, message=f"spilled {ask.token}s")
             case "remind":

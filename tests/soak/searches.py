@@ -47,7 +47,11 @@ class Searches:
         return f"{earlier.token}c"
 
     def judge(self, ask, result):
-        if ask not in self._wanted or "cut short" in result:
+        # A runtime goes on for a moment without the tools of a bot that has been killed.
+        is_orphan = "does not exist" in result and self._spans.during(
+            ask.sent, time.perf_counter(), ["crash"]
+        )
+        if ask not in self._wanted or "cut short" in result or is_orphan:
             return
         wanted, earlier = self._wanted.pop(ask)
         if wanted in result:

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict, deque
 
 from . import team
-from .ledger import MINUTE, was_told
+from .ledger import MINUTE, shares, was_told
 
 # Someone who keeps answering the bot within two seconds is taken for another bot.
 _HUMAN_SECONDS = 2.5
@@ -85,7 +85,8 @@ class Traffic:
     def _explain(self, asks, line):
         asks[:] = [ask for ask in asks if not self._heard.issuperset(ask.parts)]
         if asks and asks[0].sent < line.time:
-            del asks[0]
+            first = asks.pop(0)
+            asks[:] = [ask for ask in asks if not (ask.first is first and shares(ask, line))]
 
     def _send_next(self, now):
         if len(self._waiting) >= self._shape.most_waiting:
