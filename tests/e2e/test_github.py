@@ -56,6 +56,7 @@ def test_a_device_sign_in_from_login_to_logout(start_on_github, github, model):
     assert "opus" not in alice.expect("Models: .*claude-sonnet-5").text
     owner.say("bot", "copilot doctor")
     owner.expect("signed in as octocat")
+    owner.expect("^Done")
     owner.say("bot", "copilot logout")
     owner.expect("Signed out")
     alice.say("#chan", "bot: hi")
@@ -149,6 +150,7 @@ def test_an_owners_own_home_is_used_and_left_alone(start_on_github, github, mode
     before = file.read_bytes()
     owner.say("bot", "copilot doctor")
     owner.expect("signed in as octocat")
+    owner.expect("^Done")
     sign_in(owner, github)
     assert files_holding(bot.directory, DEVICE_TOKEN) == []
     owner.say("bot", "copilot logout")
