@@ -23,6 +23,7 @@ from .commands.owner import Owner
 from .commands.problems import of_settings
 from .commands.reminders import Reminders
 from .commands.reports import Reports
+from .core import late
 from .core.i18n import _  # noqa: F401  (internationalizeDocstring looks for it here)
 from .irc.names import fold, userhost
 from .output.mutes import REFUSALS
@@ -196,6 +197,7 @@ def reload() -> None:
     """Owner calls this first on a reload. Limnoria would otherwise keep the old modules."""
     for plugin in _live:
         plugin._wiring.runner.stop_importing()
+    late.stop()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]
     for plugin in _live:

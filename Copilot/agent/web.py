@@ -2,6 +2,7 @@
 
 import asyncio
 
+from ..core import late
 from ..core.audience import Audience
 from ..core.errors import Trouble
 from ..core.i18n import _
@@ -67,6 +68,7 @@ async def check(runtimes: Runtimes, service: WebSearch | None) -> str:
 
 async def _on_searxng(instance: str, query: str) -> Findings:
     # Imported late, so that a bot that never searches loads no HTTP client.
-    from ..web import searxng
+    with late.importing():
+        from ..web import searxng
 
     return await searxng.search(instance, query)

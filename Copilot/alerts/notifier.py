@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ..core import late
 from ..core.alert import Event
 from ..core.errors import Trouble
 from ..core.i18n import _
@@ -68,8 +69,9 @@ class Notifier:
 
     def probe(self, webhook: Webhook) -> None:
         """Sends a test alert, once. Blocks, and raises Trouble if it is not taken."""
-        from ..web.transport import Transport
-        from .webhook import post
+        with late.importing():
+            from ..web.transport import Transport
+            from .webhook import post
 
         alert = Alert(Event.COMPLETE, "", None, _("This is a test of the webhook."))
         if miss := post(Transport(), webhook.url, render(alert, format_of(webhook))):
@@ -94,7 +96,11 @@ class Notifier:
             lane.thread.join(max(0, deadline - time.monotonic()))
 
     def _run(self, webhook: Webhook) -> None:
-        from ..web.transport import Transport
+        try:
+            with late.importing():
+                from ..web.transport import Transport
+        except Trouble:
+            return
 
         transport = Transport()
         while alert := self._take(webhook, transport):
@@ -115,7 +121,8 @@ class Notifier:
             return None
 
     def _deliver(self, alert: Alert, webhook: Webhook, transport: "Transport") -> None:
-        from .webhook import post
+        with late.importing():
+            from .webhook import post
 
         format = format_of(webhook)
         payload = render(alert, format)

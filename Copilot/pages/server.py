@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler
 
 from supybot import httpserver
 
+from ..core import late
 from ..core.i18n import _
 from ..core.page import Page
 
@@ -67,8 +68,9 @@ class _Callback(httpserver.SupyHTTPServerCallback):
             _respond(handler, HTTPStatus.OK, page.markdown)
         else:
             # markdown-it and Pygments load when a page is first read.
-            from .render import render
-            from .style import STYLE_SOURCE
+            with late.importing():
+                from .render import render
+                from .style import STYLE_SOURCE
 
             html = render(page, f"{match['token']}/")
             policy = f"{_POLICY}; style-src {STYLE_SOURCE}"

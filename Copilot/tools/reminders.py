@@ -5,6 +5,7 @@ import time
 
 from pydantic import BaseModel, Field
 
+from ..core import late
 from ..core.action import Action, Kind
 from ..core.blueprint import Result
 from ..core.errors import Trouble
@@ -46,7 +47,8 @@ async def remind(context: Context, arguments: Remind) -> Intent:
 
 def _read(arguments: Remind, zone: str) -> Timing:
     # Imported late, so that a bot that sets no reminders never loads a parser of dates.
-    from ..reminders import times
+    with late.importing():
+        from ..reminders import times
 
     return times.read(arguments.when, arguments.repeat, zone, time.time())
 

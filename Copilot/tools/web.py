@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from ..core import late
 from ..core.action import Action, Kind
 from ..core.audience import ANYONE
 from ..core.blueprint import Result
@@ -20,7 +21,8 @@ async def read_url(context: Context, arguments: Link) -> Intent:
 
     async def run() -> Result:
         # Imported late, so that a bot that reads no links never loads an HTTP client.
-        from ..web.fetch import fetch
+        with late.importing():
+            from ..web.fetch import fetch
 
         page = await fetch(url, allow_hosts=request.settings.allow_hosts, images=True)
         if not page.image:

@@ -190,3 +190,14 @@ def test_the_wizards_questions_configure_a_provider(tmp_path):
     )
     assert "must be a URL" in ran.stdout
     assert "my-model sk-key" in ran.stdout
+
+
+def test_replaced_code_imports_nothing_more(start_bot):
+    owner = start_bot(plugins=["Debug"]).person("owner")
+    modules = "__import__('sys').modules"
+    keep = f"{modules}.update(old={modules}['limnoria_copilot.core.late'])"
+    owner.say("bot", f'debug simpleeval "{keep}"')
+    owner.expect("None")
+    command(owner, "reload Copilot")
+    owner.say("bot", f"debug simpleeval \"{modules}['old'].importing().__enter__()\"")
+    owner.expect("I am being reloaded")

@@ -56,7 +56,9 @@ def test_it_is_confirmed_once_and_comes_with_no_model_call(bot, model):
     idle(alice)
     confirmation, reminder = heard(alice, "(?i)remind")
     clean = "copilot stop *is* [not] !a command QUIT"
-    assert re.match(r"alice: Reminder 1 is set for .* \d\d:\d\d:\d\d UTC \(in [12] s\)", confirmation)
+    assert re.match(
+        r"alice: Reminder 1 is set for .* \d\d:\d\d:\d\d UTC \(in [12] s\)", confirmation
+    )
     assert confirmation.endswith(f"It will say: {clean}")
     assert reminder == f"alice: Your reminder 1: {clean}"
     assert len(model.requests) == 2

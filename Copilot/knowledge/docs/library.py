@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from ...core import late
 from ...core.background import Background, in_thread
 from ...core.clock import Clock, Timer
 from ...core.errors import Trouble
@@ -185,7 +186,8 @@ class Docs:
             Directory(source.name, shelf, self._parser, self._limits, self._private).refresh()
             return
         # Late, and off the event loop, because it imports requests.
-        from .site import Site
+        with late.importing():
+            from .site import Site
 
         site = Site(source.name, shelf, self._parser, self._limits)
         source.abort = site.abort

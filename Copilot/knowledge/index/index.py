@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from sqlite3 import Connection
 
+from ...core import late
 from ...core.errors import Trouble
 from ...core.passage import Passage
 from . import strength, writing
@@ -30,7 +31,8 @@ class Index:
         self._file = IndexFile(path)
         self.meanings = None
         if semantic:
-            from .meanings import Meanings  # It needs numpy, which comes with the extra.
+            with late.importing():
+                from .meanings import Meanings  # It needs numpy, which comes with the extra.
 
             self.meanings = Meanings(self._file, semantic)
 

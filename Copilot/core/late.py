@@ -1,0 +1,29 @@
+"""Guards the import of one of the plugin's own modules from another thread than the main one.
+
+A reload removes those modules and imports them anew. An import by the old code at that moment would
+get the new code, or deadlock with the reload and make it fail.
+"""
+
+import contextlib
+import threading
+from collections.abc import Iterator
+
+from .errors import Trouble
+from .i18n import _
+
+_lock = threading.RLock()
+_stopped = threading.Event()
+
+
+@contextlib.contextmanager
+def importing() -> Iterator[None]:
+    with _lock:
+        if _stopped.is_set():
+            raise Trouble(_("I am being reloaded. Please ask again."))
+        yield
+
+
+def stop() -> None:
+    """Returns once no such import is under way, and no further one can start."""
+    with _lock:
+        _stopped.set()
