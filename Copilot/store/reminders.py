@@ -69,7 +69,9 @@ class Reminders:
         for each in self.meant_for([old]):
             # Only the first few and the latest, or a change of nick after another would add up.
             keys = tuple(dict.fromkeys([*each.recipient.keys[:_MOST_KEYS], new]))
-            people = json.dumps([each.setter, each.recipient._replace(keys=keys), each.keys])
+            recipient = each.recipient._replace(keys=keys)
+            setter = recipient if each.setter == each.recipient else each.setter
+            people = json.dumps([setter, recipient, each.keys])
             write = self._database.write
             with self._database.transaction():
                 write("UPDATE reminders SET people = ? WHERE id = ?", people, each.id)
