@@ -27,3 +27,6 @@ SYNTAX = {
     "discard": f"({APPROVAL_ID}|{JOB_ID})?",
     "model": rf"(\S+(\s+(default|{'|'.join(EFFORTS)}))?)?",
 }
+
+# What may come before a request that is given in plain words.
+POLITE = r"\W*(?:(?:please|pls|hey|also|and|ok|okay|can you|could you)\W+)*"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..core.background import Background, in_thread
 from ..core.clock import Clock
+from ..core.commands import POLITE
 from ..core.errors import Trouble
 from ..core.knowledge import MOST_BYTES, Note, Reference, Source
 from ..core.log import Log
@@ -30,8 +31,8 @@ _NOTE_BYTES = 1500
 _NOTE_FRAME = 8
 # "Remind me how" is a question.
 _ERRAND = re.compile(
-    r"(?:(?:please|can you|could you),? )*"
-    r"(?:remind \S+ (?:in|at|on|to|every|tomorrow|tonight|next)|tell \S+ when (?:s?he|they))\b",
+    POLITE
+    + r"(?:remind \S+ (?:in|at|on|to|every|tomorrow|tonight|next)|tell \S+ when (?:s?he|they))\b",
     re.IGNORECASE,
 )
 # An answer starts without passages rather than wait longer for them.
@@ -56,7 +57,7 @@ class Library:
         self._background = background
         self._log = log
         load = partial(load_model, directory / "models") if semantic else None
-        self.index = index = Index(directory / "index.sqlite3", semantic=load)
+        self.index = index = Index(directory, semantic=load)
         self.recall = Recall(store.exchanges, store.optouts, self.follow)
         self.docs = Docs(index, clock, log, private)
         self._keeper = Keeper(index, store)

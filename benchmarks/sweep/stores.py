@@ -104,9 +104,9 @@ def lines(world):
     entries, now = list(map(writing.entry, said)), time.time()
     with _store(world) as store:
         store.recordings.keep(HERE, HISTORY_DAYS)
-    file = IndexFile(world.bot.data_dir / "Copilot" / "index.sqlite3")
+    file = IndexFile(world.bot.data_dir / "Copilot" / "history.sqlite3")
     with contextlib.closing(file), file.writing() as db:
-        number = writing.ensure(db, collection(Source.HISTORY, HERE), chat=True)
+        number = writing.ensure(db, collection(Source.HISTORY, HERE))
         for left in range(count, 0, -len(said)):
             dated = [
                 entry._replace(at=at, passage=spell_passage(dataclasses.replace(line, at=at)))

@@ -56,7 +56,7 @@ def opened(embed, home=None):
     with (
         tempfile.TemporaryDirectory() as folder,
         contextlib.closing(
-            Index(Path(home or folder, "index.sqlite3"), semantic=embed and (lambda: embed))
+            Index(Path(home or folder), semantic=embed and (lambda: embed))
         ) as index,
     ):
         yield index

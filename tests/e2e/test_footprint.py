@@ -59,7 +59,7 @@ def test_the_code_that_a_reload_replaces_is_collected(start_bot, model):
 def rewrites(bot):
     """A VACUUM counts as a change of the schema."""
     counts = []
-    for name in ("state", "index"):
+    for name in ("state", "index", "history"):
         path = bot.data_dir / "Copilot" / f"{name}.sqlite3"
         with contextlib.closing(sqlite3.connect(path)) as database:
             counts += database.execute("PRAGMA schema_version").fetchone()
@@ -93,8 +93,8 @@ def test_clear_rewrites_each_database_once_and_the_doctor_none(bot, model):
     assert (len(rows(bot, "exchanges")), len(rows(bot, "threads"))) == (2, 1)
     owner.say("#chan", "@copilot clear")
     owner.expect("is erased")
-    # The index also drops two tables, of the exchanges and of the lines.
-    assert rewrites(bot) == [before[0] + 1, before[1] + 3]
+    # Each file of the index also drops a table, of the exchanges or of the lines.
+    assert rewrites(bot) == [before[0] + 1, before[1] + 2, before[2] + 2]
     assert files_holding(bot.data_dir, "pineapple") == []
 
 

@@ -74,8 +74,8 @@ def test_lines_expire(bot):
     alice.say("#chan", DECISION)
     assert found(alice)
     bot.stop()
-    with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "index.sqlite3")) as index:
-        index.executescript("UPDATE passages SET at = at - 31 * 86400 WHERE at > 0")
+    with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "history.sqlite3")) as db:
+        db.executescript("UPDATE passages SET at = at - 31 * 86400 WHERE at > 0")
     bot.start()
     wait_for(lambda: not files_holding(bot.data_dir, "zanzibar"))
 

@@ -15,7 +15,7 @@ SECRET = "zqxjkvw"
 
 @pytest.fixture
 def path(tmp_path):
-    return tmp_path / "odd ?#% name" / "index.sqlite3"
+    return tmp_path / "odd ?#% name"
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def index(path):
 
 
 def on_disk(path):
-    return b"".join(each.read_bytes() for each in path.parent.iterdir())
+    return b"".join(each.read_bytes() for each in path.iterdir())
 
 
 def names(index, query):
@@ -48,14 +48,46 @@ def test_documents_are_replaced_removed_and_kept_over_a_restart(index, path):
         assert again.versions("notes") == {}
         assert names(again, "apple apricot banana cherry") == []
         assert names(again, "avocado") == ["a"]
-    assert path.stat().st_mode & 0o077 == 0
+    assert not any(each.stat().st_mode & 0o077 for each in path.iterdir())
 
 
-def test_a_collection_is_of_one_kind(index):
+def rewrites(path):
+    """A VACUUM counts as a change of the schema."""
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        return db.execute("PRAGMA schema_version").fetchone()
+
+
+def test_erasing_documents_does_not_rewrite_the_lines_nor_the_reverse(index, path):
+    for number in range(2):
+        index.append(f"chat {number}", [Passage("hello", keys=("alice",))])
+        index.replace(f"notes {number}", "1", "1", [Passage("apple")])
+    before = rewrites(path / "history.sqlite3")
+    index.erase("notes 0")
+    index.erase_person(["nobody"])
+    assert rewrites(path / "history.sqlite3") == before
+    before = rewrites(path / "index.sqlite3")
+    index.erase_person(["alice"])
+    assert rewrites(path / "index.sqlite3") == before
+    assert index.collections() == {"notes 1": 1}
+
+
+def test_the_lines_outlast_the_loss_of_the_rest(index, path):
     index.append("chat", [Passage("hello")])
-    with pytest.raises(ValueError, match="either documents or chat"):
-        index.replace("chat", "a", "1", [Passage("apple")])
-    assert index.collections() == {"chat": 1}
+    index.replace("docs", "a", "1", [Passage("apple")])
+    index.close()
+    (path / "index.sqlite3").unlink()
+    with contextlib.closing(Index(path)) as again:
+        assert again.collections() == {"chat": 1}
+
+
+def test_a_line_and_a_document_with_one_id_are_both_found(index):
+    index.append("chat", [Passage("apple tart", speaker="alice")])
+    index.replace("docs", "a", "1", [Passage("apple pie")])
+    found = {hit.collection: hit.passages for hit in index.search("apple", ["chat", "docs"])}
+    assert found == {
+        "chat": (Passage("apple tart", speaker="alice"),),
+        "docs": (Passage("apple pie"),),
+    }
 
 
 def remove_and_shred(index):
@@ -123,7 +155,7 @@ def test_on_a_full_disk_erasing_fails_and_can_be_finished_after_a_restart(index,
     index.append("chat", [Passage(SECRET, keys=("mallory",))])
     index.append("other", [Passage(f"filler {n} " * 20) for n in range(2000)])
     index.shred()
-    with full_disk(room), pytest.raises(Trouble, match=r"index\.sqlite3.*disk's space"):
+    with full_disk(room), pytest.raises(Trouble, match=r"history\.sqlite3.*disk's space"):
         index.erase_person(["mallory"])
     assert index.search("filler", ["other"])
     assert ("chat" in index.collections()) == (room == 1)
@@ -136,7 +168,7 @@ def test_on_a_full_disk_erasing_fails_and_can_be_finished_after_a_restart(index,
 def test_erasing_fails_while_another_program_holds_the_old_words(index, path, monkeypatch):
     monkeypatch.setattr(file, "_PATIENCE_SECONDS", 0.05)
     index.append("chat", [Passage(SECRET)])
-    with contextlib.closing(sqlite3.connect(path)) as backup:
+    with contextlib.closing(sqlite3.connect(path / "history.sqlite3")) as backup:
         backup.execute("BEGIN")
         backup.execute("SELECT * FROM passages").fetchall()
         with pytest.raises(Trouble):
@@ -167,21 +199,28 @@ def scribble(path, start):
     ],
     ids=["header", "middle", "cut short", "foreign", "newer"],
 )
-def test_a_damaged_or_newer_file_is_named_and_left_alone(index, path, spoil, cause):
-    index.append("chat", [Passage(f"filler {n} " * 20) for n in range(500)])
+@pytest.mark.parametrize("name", ["index", "history"])
+def test_a_damaged_or_newer_file_is_named_and_left_alone(index, path, spoil, cause, name):
+    filler = [Passage(f"filler {n} " * 20) for n in range(500)]
+    index.append("chat", filler)
+    index.replace("docs", "a", "1", filler)
     index.close()
-    spoil(path)
-    before = path.read_bytes()
+    spoilt = path / f"{name}.sqlite3"
+    spoil(spoilt)
+    before = spoilt.read_bytes()
     with contextlib.closing(Index(path)) as again:
+        add = {
+            "index": lambda: again.replace("new", "a", "1", [Passage("apple")]),
+            "history": lambda: again.append("new", [Passage("apple")]),
+        }
         for use in (
-            lambda: again.append("new", [Passage("apple")]),
-            lambda: again.erase("chat"),
-            lambda: again.search("filler", ["chat"]),
+            add[name],
+            lambda: again.erase("chat", "docs"),
+            lambda: again.search("filler", ["chat", "docs"]),
         ):
-            with pytest.raises(Trouble, match=rf"index\.sqlite3, is {cause}"):
+            with pytest.raises(Trouble, match=rf"{name}\.sqlite3, is {cause}"):
                 use()
-        assert cause in str(again.fault)
-    assert path.read_bytes() == before
+    assert spoilt.read_bytes() == before
 
 
 def test_threads_write_search_and_erase_at_once(index):
@@ -200,8 +239,9 @@ def test_threads_write_search_and_erase_at_once(index):
 
 def test_a_closed_index_holds_no_file_open(index, path):
     index.append("chat", [Passage("apple")])
+    index.replace("docs", "a", "1", [Passage("apple")])
     index.search("apple", ["chat"])
     index.close()
-    assert list(path.parent.iterdir()) == [path]
+    assert {each.name for each in path.iterdir()} == {"history.sqlite3", "index.sqlite3"}
     with pytest.raises(Trouble, match="closed"):
         index.search("apple", ["chat"])

@@ -35,7 +35,7 @@ class Model:
 def start(tmp_path):
     with contextlib.ExitStack() as stack:
         yield lambda semantic: stack.enter_context(
-            contextlib.closing(Index(tmp_path / "index.sqlite3", semantic=semantic))
+            contextlib.closing(Index(tmp_path, semantic=semantic))
         )
 
 
@@ -110,7 +110,7 @@ def test_without_a_model_none_of_its_libraries_is_imported(tmp_path):
 import pathlib, sys
 from limnoria_copilot.core.passage import Passage
 from limnoria_copilot.knowledge.index import Index
-index = Index(pathlib.Path("index.sqlite3"))
+index = Index(pathlib.Path())
 index.replace("notes", "1", "1", [Passage("apple")])
 assert index.search("apple", ["notes"])
 assert not {"numpy", "onnxruntime", "tokenizers", "huggingface_hub"} & sys.modules.keys()

@@ -45,7 +45,7 @@ NOTES = [
 
 @pytest.fixture
 def index(tmp_path):
-    with contextlib.closing(Index(tmp_path / "index.sqlite3")) as index:
+    with contextlib.closing(Index(tmp_path)) as index:
         yield index
 
 
@@ -341,7 +341,7 @@ def test_since_leaves_out_older_passages_but_not_those_without_a_time(index):
 
 def test_a_search_goes_on_during_a_write_and_sees_none_of_it(manual):
     found = []
-    with manual._file.writing() as db:
+    with manual._documents.writing() as db:
         db.execute("DELETE FROM passages")
         thread = threading.Thread(target=lambda: found.extend(manual.search("ergo", ["docs"])))
         thread.start()

@@ -27,7 +27,7 @@ FACTS = {
     ],
 )
 def test_it_takes_most_of_the_question(tmp_path, question, title):
-    with contextlib.closing(Index(tmp_path / "index.sqlite3")) as index:
+    with contextlib.closing(Index(tmp_path)) as index:
         index.replace("docs", "faq", "1", [Passage(text, name) for name, text in FACTS.items()])
         hits = index.search(question, ["docs"], sure=True)
     assert (hits[0].passage.title if hits else None) == title

@@ -1,4 +1,4 @@
-"""The index's SQLite file: one writer, any number of readers, and what happens when it fails."""
+"""An SQLite file of the index: one writer, any number of readers, and what happens on a fault."""
 
 import contextlib
 import json

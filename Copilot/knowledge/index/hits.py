@@ -55,9 +55,9 @@ def fit(
 ) -> list[Hit]:
     """`matches` has those of each collection. `weights` choose the part of a long passage."""
     used: Counter[str] = Counter()
-    shown: dict[int, Passage] = {}
+    shown: dict[Match, Passage] = {}
     groups: list[list[Match]] = []
-    seen: dict[object, int] = {}
+    seen: dict[object, Match] = {}
     alone = sum(map(len, matches)) == 1
     for match in _best_first(matches, used, most_bytes):
         stored, room = match.stored, most_bytes - used.total()
@@ -79,7 +79,7 @@ def fit(
         least = min(length, _WHOLE_BYTES if whole else _LEAST_BYTES)
         if not (cut := _cut(stored, weights, least, width, room - frame)):
             continue
-        seen[same], shown[stored.id] = stored.id, cut
+        seen[same], shown[match] = match, cut
         used[match.shelf.name] += frame + _size(cut, stored.name)
         if joined:
             joined[0] += [*(each for group in joined[1:] for each in group), match]
@@ -144,16 +144,15 @@ def _queue(matches: Sequence[Match]) -> list[Match]:
 
 def _near(one: Match, other: Match) -> bool:
     """Whether they are chat lines that belong together. A hit shows only its first one's time."""
-    if not one.shelf.chat:
+    if not one.shelf.chat or one.shelf is not other.shelf:
         return False
     a, b = one.stored, other.stored
     close = abs(a.id - b.id) <= _NEAR_LINES or one.beside == b.id or other.beside == a.id
     return close and abs(a.passage.at - b.passage.at) <= _NEAR_SECONDS
 
 
-def _hit(group: list[Match], shown: Mapping[int, Passage]) -> Hit:
+def _hit(group: list[Match], shown: Mapping[Match, Passage]) -> Hit:
     best = next((match for match in group if match.beside is None), group[0])
-    ids = sorted(match.stored.id for match in group)
-    before = tuple(shown[id] for id in ids if id < best.stored.id)
-    after = tuple(shown[id] for id in ids if id > best.stored.id)
-    return Hit(best.shelf.name, best.stored.name, shown[best.stored.id], before, after)
+    said = sorted(group, key=lambda match: match.stored.id)
+    lines, at = tuple(shown[match] for match in said), said.index(best)
+    return Hit(best.shelf.name, best.stored.name, lines[at], lines[:at], lines[at + 1 :])

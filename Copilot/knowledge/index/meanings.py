@@ -149,7 +149,7 @@ class Meanings:
         with self._file.reading() as db:
             for number, text in db.execute(
                 """SELECT id, (SELECT group_concat(id) FROM vectors WHERE vector IS NOT NULL
-                    AND id > c.id << 32 AND id <= c.last) FROM collections c WHERE NOT chat"""
+                    AND id > c.id << 32 AND id <= c.last) FROM collections c"""
             ).fetchall():
                 if not text:
                     continue

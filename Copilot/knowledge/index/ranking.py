@@ -50,7 +50,7 @@ _LIKENESS = 3.2
 _UNRELATED = 0.15
 
 
-@dataclass
+@dataclass(eq=False)
 class Match:
     shelf: Shelf
     stored: Stored

@@ -78,11 +78,16 @@ class Shelf:
 
 
 def shelves(
-    db: Connection, collections: Iterable[str], since: float, admit: Callable[[Passage], bool]
+    db: Connection,
+    collections: Iterable[str],
+    since: float,
+    admit: Callable[[Passage], bool],
+    *,
+    chat: bool,
 ) -> list[Shelf]:
     rows = _gather(
         db,
-        """json_array(id, json(name), chat, count, length, last,
+        """json_array(id, json(name), count, length, last,
             (SELECT min(id) FROM passages WHERE id > c.id << 32),
             (SELECT min(id) FROM passages WHERE collection = c.id AND at = 0),
             (SELECT min(id) FROM (
@@ -94,12 +99,12 @@ def shelves(
         spell([spell(name) for name in collections]),
     )
     found = []
-    for number, name, chat, count, length, last, oldest, undated, recent in rows:
+    for number, name, count, length, last, oldest, undated, recent in rows:
         if undated or recent:
             first = min(filter(None, (undated, recent))) if since else oldest
             within, mean = min(count, last - first + 1), max(length / count, 1)
             found.append(Shelf(db, since, admit, number, name, chat, within, mean, first, last))
-    return sorted(found, key=lambda shelf: shelf.name)
+    return found
 
 
 def _gather(db: Connection, each: str, source: str, *values: object) -> list[Any]:

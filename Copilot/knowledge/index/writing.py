@@ -39,11 +39,10 @@ def find(db: Connection, collection: str) -> int | None:
     return row[0] if row else None
 
 
-def ensure(db: Connection, collection: str, *, chat: bool) -> int:
+def ensure(db: Connection, collection: str) -> int:
     if (number := find(db, collection)) is None:
         [(number,)] = db.execute(
-            "INSERT INTO collections (name, chat) VALUES (?, ?) RETURNING id",
-            (spell(collection), chat),
+            "INSERT INTO collections (name) VALUES (?) RETURNING id", (spell(collection),)
         )
         db.execute("UPDATE collections SET last = id << 32 WHERE id = ?", (number,))
         # It only says which passages have a term. Ranking needs more than FTS5's own can give.
@@ -51,8 +50,6 @@ def ensure(db: Connection, collection: str, *, chat: bool) -> int:
             f"CREATE VIRTUAL TABLE terms_{number} USING fts5(terms, content='', detail=none,"
             f" columnsize=0, tokenize=\"ascii tokenchars '-+#.{PROMINENT}{HEADING}{NAME}'\")"
         )
-    if db.execute("SELECT chat FROM collections WHERE id = ?", (number,)).fetchone() != (chat,):
-        raise ValueError("a collection holds either documents or chat lines")
     return number
 
 
@@ -91,8 +88,16 @@ def remove_document(db: Connection, collection: int, name: str) -> None:
 def remove_where(db: Connection, collection: int, condition: str, value: object) -> None:
     """A document goes with its last passage, since its name may be someone's words too."""
     # As a range of ids, which is the order in which they lie in the file.
-    within = f"id > {collection << 32} AND id < {collection + 1 << 32} AND {condition}"
-    if documents := _delete(db, collection, within, value):
+    within = f"id > {collection << 32} AND id < {collection + 1 << 32}"
+    [(spared,)] = db.execute(
+        f"SELECT EXISTS (SELECT 1 FROM documents WHERE collection = {collection})"
+        f" OR EXISTS (SELECT 1 FROM passages WHERE {within} AND NOT ({condition}))",
+        (value,),
+    )
+    if not spared:
+        # Far quicker than taking each line's terms out.
+        drop(db, collection)
+    elif documents := _delete(db, collection, f"{within} AND {condition}", value):
         db.executemany(
             "DELETE FROM documents WHERE id = ?"
             " AND NOT EXISTS (SELECT 1 FROM passages WHERE document = documents.id)",

@@ -1,10 +1,10 @@
+-- Of both files: index.sqlite3 has the documents, and history.sqlite3 the chat lines.
 -- Names, versions and passages are JSON, which holds any string: a NUL, or half a surrogate pair.
 
 -- Each also has an FTS5 table, terms_<id>, so that no statistic spans two of them.
 CREATE TABLE collections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL UNIQUE,
-    chat INTEGER NOT NULL,
     count INTEGER NOT NULL DEFAULT 0,
     -- Of all its passages, in terms.
     length INTEGER NOT NULL DEFAULT 0,
