@@ -7,9 +7,10 @@ from queue import SimpleQueue
 from typing import Any
 
 from ..core.clock import Clock
+from ..core.late import ReloadingError
 from ..core.log import Log
 from ..core.request import Route
-from ..runtime.connection import capture_sdk_log
+from ..runtime.client import capture_sdk_log
 from .agent import Agent
 
 Errand = Callable[[Agent], Coroutine[Any, Any, None] | None]
@@ -61,6 +62,9 @@ def serve(
     release_log = capture_sdk_log(log)
     try:
         asyncio.run(main())
+    except ReloadingError:
+        # Before the agent was whole. Its requests are in the store.
+        pass
     except Exception as error:
         log.bug(error)
     finally:

@@ -15,11 +15,15 @@ _lock = threading.RLock()
 _stopped = threading.Event()
 
 
+class ReloadingError(Trouble):
+    pass
+
+
 @contextlib.contextmanager
 def importing() -> Iterator[None]:
     with _lock:
         if _stopped.is_set():
-            raise Trouble(_("I am being reloaded. Please ask again."))
+            raise ReloadingError(_("I am being reloaded. Please ask again."))
         yield
 
 

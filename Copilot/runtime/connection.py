@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import errno
-import logging
 import shutil
 import tempfile
 import uuid
@@ -11,7 +10,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
-from copilot import CopilotClient, RuntimeConnection
+from copilot import RuntimeConnection
 from copilot._jsonrpc import JsonRpcClient, ProcessExitedError
 
 from ..core import events
@@ -23,6 +22,7 @@ from ..core.log import Log
 from ..core.settings import RuntimeAddress
 from ..workspace.sandbox import is_complete
 from . import processes
+from .client import Client
 from .servers import Servers
 from .sieve import Sieve
 
@@ -61,7 +61,7 @@ class Runtime:
         self._on_lost: Callable[[], None] = lambda: None
         self._can_sandbox = False
         if program:
-            self.client = CopilotClient(
+            self.client = Client(
                 connection=RuntimeConnection.for_stdio(path=str(program)),
                 mode="empty",
                 log_level="error",
@@ -73,7 +73,7 @@ class Runtime:
             connection = RuntimeConnection.for_uri(
                 address.url, connection_token=address.token or None
             )
-            self.client = CopilotClient(connection=connection, mode="empty")
+            self.client = Client(connection=connection, mode="empty")
         self.servers = Servers(self.client, log)
         self._sieve = Sieve(self._emit)
 
@@ -287,22 +287,3 @@ def _search_programs(program: Path, directory: Path) -> tuple[Path, ...]:
     folders = (beside, beside.parent.parent)
     found = (folder / name for folder in folders for name in ("ripgrep", "tgrep"))
     return (*found, directory / "shell" / ".cache" / "copilot")
-
-
-class _Forwarder(logging.Handler):
-    def __init__(self, log: Log) -> None:
-        super().__init__(logging.WARNING)
-        self._log = log
-
-    def emit(self, record: logging.LogRecord) -> None:
-        # The SDK logs each failed call, even one that is expected and handled.
-        level = logging.ERROR if record.levelno >= logging.ERROR else logging.DEBUG
-        self._log.write(level, self.format(record))
-
-
-def capture_sdk_log(log: Log) -> Callable[[], None]:
-    """Sends the SDK's log, which may quote a key, through `log`. Returns how to undo that."""
-    logger, handler = logging.getLogger("copilot"), _Forwarder(log)
-    logger.addHandler(handler)
-    logger.propagate = False
-    return lambda: logger.removeHandler(handler)

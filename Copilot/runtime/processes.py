@@ -3,16 +3,12 @@
 import os
 from pathlib import Path
 
+from ..core.environment import NETWORK, PROXIES
 from ..workspace.processes import kill
 
 _RUNTIME_MARK = "LIMNORIA_COPILOT_RUNTIME"
 
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
-_PASSED = (
-    *_PROXIES,
-    *("NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
-    *("COPILOT_OFFLINE", "PATH", "LANG", "TZ", "SYSTEMROOT"),
-)
+_PASSED = (*NETWORK, "COPILOT_OFFLINE", "PATH", "LANG", "TZ", "SYSTEMROOT")
 
 
 def environment(directory: Path, mark: str, github_host: str) -> dict[str, str]:
@@ -35,7 +31,7 @@ def environment(directory: Path, mark: str, github_host: str) -> dict[str, str]:
 
 
 def proxies_with_passwords() -> list[str]:
-    return [name for name in _PROXIES if "@" in os.environ.get(name, "")]
+    return [name for name in PROXIES if "@" in os.environ.get(name, "")]
 
 
 def server_environment() -> dict[str, str]:

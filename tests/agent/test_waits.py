@@ -6,6 +6,7 @@ import signal
 import socket
 
 import psutil
+from copilot import CopilotSession
 from harness import Call, Gate, Hang, Say
 from limnoria_copilot.agent import agent, conversations, workbench
 from limnoria_copilot.core.status import Decision
@@ -106,6 +107,24 @@ async def test_steering_that_the_model_never_saw_is_answered_next(rig, model):
     assert model.requests[-1].last_user.endswith("> make it blue")
 
 
+async def test_steering_outlasts_a_runtime_that_dies_as_it_is_sent(rig, model, monkeypatch):
+    gate, send = Gate(), CopilotSession.send
+
+    async def die_first(session, text, **options):
+        if options.get("mode") == "immediate":
+            kill_runtime()
+        return await send(session, text, **options)
+
+    monkeypatch.setattr(CopilotSession, "send", die_first)
+    model.script([Say([gate]), Call("irc_channels")], "Blue then.")
+    rig.submit("paint it")
+    await rig.until(gate.reached.is_set)
+    rig.submit("make it blue")
+    gate.open()
+    await rig.hear("Blue then")
+    assert model.requests[-1].last_user.endswith("> make it blue")
+
+
 async def test_a_stop_after_clear_context_leaves_the_history(rig, model):
     await rig.ask("remember pineapple")
     request = rig.request("wipe it")
@@ -155,5 +174,5 @@ async def test_a_runtime_that_sends_events_is_not_taken_for_frozen(rig, model, m
     rig.submit("go on and on")
     await rig.until(lambda: len(model.requests) == 2)
     monkeypatch.setattr(connection, "FROZEN_SECONDS", 1)
-    monkeypatch.setattr(connection.CopilotClient, "ping", lambda self: asyncio.Event().wait())
+    monkeypatch.setattr(connection.Client, "ping", lambda self: asyncio.Event().wait())
     await rig.hear("The end")
