@@ -1,10 +1,9 @@
 """Where a reply ends, if the model does not end it."""
 
+from ..core.answer import LONGEST_ANSWER
 from ..core.errors import Trouble
 from ..core.i18n import _
 
-# As much as a page formats, and some forty times `more`. Whatever follows is paid for unread.
-LONGEST_ANSWER = 60_000
 # With its reasoning: about the most that any model may write in one call.
 _LONGEST_OUTPUT = 500_000
 

@@ -7,6 +7,9 @@ from functools import cached_property
 from .i18n import _
 from .request import ConversationId, Route
 
+# As much as a page formats, and some forty times `more`. Whatever follows is paid for unread.
+LONGEST_ANSWER = 60_000
+
 
 @dataclass(eq=False)
 class Answer:

@@ -6,10 +6,10 @@ import itertools
 import json
 import re
 import typing
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, MutableMapping, Set
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic_core import to_jsonable_python
@@ -30,17 +30,27 @@ _NAME = re.compile(r"[A-Za-z]\w{0,63}", re.ASCII)
 _ASKER = "asker"
 
 
+class Shape(NamedTuple):
+    """What a function takes. Working it out costs far more than a call."""
+
+    arguments: type[BaseModel]
+    schema: dict[str, Any]
+    wants_asker: bool
+
+
 @dataclass(frozen=True)
 class Function:
     spec: ToolSpec
     needs_approval: bool
     _function: Callable[..., Any]
-    _arguments: type[BaseModel]
-    _wants_asker: bool
+    _shape: Shape
 
     @classmethod
-    def of(cls, function: Any) -> "Function":
-        """Raises Trouble, or whatever its annotations make pydantic raise, if it is unfit."""
+    def of(cls, function: Any, shapes: MutableMapping[object, Shape] | None = None) -> "Function":
+        """Raises Trouble, or whatever its annotations make pydantic raise, if it is unfit.
+
+        `shapes` keeps those that have been worked out.
+        """
         if not inspect.isroutine(function):
             raise Trouble(_("it is not a function"))
         if not _NAME.fullmatch(function.__name__):
@@ -48,40 +58,43 @@ class Function:
         description = legal(inspect.getdoc(function) or "")
         if not 0 < len(description) <= _LONGEST_DESCRIPTION:
             raise Trouble(_("it needs a docstring, of up to %d characters") % _LONGEST_DESCRIPTION)
-        parameters = inspect.signature(function).parameters
-        # By alias, as pydantic keeps names such as "json" and "schema" for itself.
-        fields: dict[str, Any] = {
-            f"field_{number}": _field(function, parameter)
-            for number, parameter in enumerate(parameters.values())
-            if parameter.name != _ASKER
-        }
-        arguments = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
-        schema = full_schema(arguments)
-        if len(json.dumps(schema, allow_nan=False, ensure_ascii=False).encode()) > _LARGEST_SCHEMA:
-            raise Trouble(_("its schema is over %d bytes") % _LARGEST_SCHEMA)
-        return cls(
-            ToolSpec(function.__name__, description, schema),
-            bool(getattr(function, "needs_approval", False)),
-            function,
-            arguments,
-            _ASKER in parameters,
-        )
+        shapes = {} if shapes is None else shapes
+        # A method is a new object at each look-up.
+        plain = getattr(function, "__func__", function)
+        shape = shapes[plain] = shapes.get(plain) or _shape(function)
+        spec = ToolSpec(function.__name__, description, shape.schema)
+        return cls(spec, bool(getattr(function, "needs_approval", False)), function, shape)
 
     def parse(self, given: dict[str, Any]) -> dict[str, Any]:
         """The function's arguments. A null that it cannot take counts as left out."""
         try:
-            parsed = self._arguments.model_validate(given)
+            parsed = self._shape.arguments.model_validate(given)
         except ValidationError as error:
             refused = {each["loc"][0] for each in error.errors()}
             if nulls := {name for name in refused if given.get(str(name), "") is None}:
                 return self.parse({name: each for name, each in given.items() if name not in nulls})
             raise bad_arguments(error) from None
-        fields = self._arguments.model_fields
+        fields = self._shape.arguments.model_fields
         return {str(fields[name].alias): each for name, each in parsed}
 
     def call(self, arguments: dict[str, Any], asker: Asker) -> str:
-        result = self._function(**arguments, **({_ASKER: asker} if self._wants_asker else {}))
+        result = self._function(**arguments, **({_ASKER: asker} if self._shape.wants_asker else {}))
         return _text(asyncio.run(result) if inspect.iscoroutine(result) else result)
+
+
+def _shape(function: Any) -> Shape:
+    parameters = inspect.signature(function).parameters
+    # By alias, as pydantic keeps names such as "json" and "schema" for itself.
+    fields: dict[str, Any] = {
+        f"field_{number}": _field(function, parameter)
+        for number, parameter in enumerate(parameters.values())
+        if parameter.name != _ASKER
+    }
+    arguments = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+    schema = full_schema(arguments)
+    if len(json.dumps(schema, allow_nan=False, ensure_ascii=False).encode()) > _LARGEST_SCHEMA:
+        raise Trouble(_("its schema is over %d bytes") % _LARGEST_SCHEMA)
+    return Shape(arguments, schema, _ASKER in parameters)
 
 
 def _field(function: Any, parameter: inspect.Parameter) -> tuple[Any, Any]:

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from ..core.action import Action, Kind
+from ..core.answer import LONGEST_ANSWER
 from ..core.blueprint import Result
 from ..core.i18n import _
 from ..core.request import Request
@@ -17,7 +18,7 @@ _MOST_LOOKED_BACK = 5000
 
 class Send(BaseModel):
     target: str = Field(pattern=r"^\S+$")
-    message: str = Field(pattern=r"\S")
+    message: str = Field(pattern=r"\S", max_length=LONGEST_ANSWER)
 
 
 class Where(BaseModel):
@@ -30,7 +31,7 @@ class Read(Where):
 
 
 class Ask(BaseModel):
-    question: str = Field(pattern=r"\S")
+    question: str = Field(pattern=r"\S", max_length=LONGEST_ANSWER)
     timeout: float = Field(default=60, gt=0)
 
 

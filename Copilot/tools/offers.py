@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..core.background import in_thread
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.plugins import Plugin, Plugins
 from ..text.plain import one_line
-from .functions import Function
+from .functions import Function, Shape
 
 # Providers take 128 tools at most, and a workspace and MCP servers need room too.
 MOST_TOOLS = 64
@@ -24,6 +25,8 @@ RUNTIME_TOOLS = frozenset(_RUNTIME.split())
 
 # The functions, and the problems.
 _Listing = tuple[list[Function], list[str]]
+# Weak, as a function may hold on to its plugin.
+_Shapes = WeakKeyDictionary[object, Shape]
 
 
 class Offer(NamedTuple):
@@ -48,6 +51,7 @@ class Offers:
         self._taken = {*own, *RUNTIME_TOOLS}
         self._seconds = seconds
         self._asked: dict[Plugin, tuple[asyncio.Task[_Listing], float]] = {}
+        self._shapes: WeakKeyDictionary[Plugin, _Shapes] = WeakKeyDictionary()
 
     async def of(self, names: Sequence[str]) -> Offered:
         """Of two tools with one name, that of the plugin which is named first."""
@@ -76,7 +80,8 @@ class Offers:
             return [], [_("%s is not loaded.") % name]
         # Those who ask meanwhile share the answer, so one that hangs costs one thread and one wait.
         if plugin not in self._asked:
-            asking = asyncio.create_task(in_thread(_inspect, plugin))
+            shapes = self._shapes.setdefault(plugin, WeakKeyDictionary())
+            asking = asyncio.create_task(in_thread(_inspect, plugin, shapes))
             asking.add_done_callback(lambda _done: self._asked.pop(plugin))
             self._asked[plugin] = asking, asking.get_loop().time() + self._seconds
         asking, deadline = self._asked[plugin]
@@ -88,7 +93,7 @@ class Offers:
             return [], [slow % (plugin.name(), self._seconds)]
 
 
-def _inspect(plugin: Plugin) -> _Listing:
+def _inspect(plugin: Plugin, shapes: _Shapes) -> _Listing:
     if not hasattr(plugin, "copilotTools"):
         hint = _("%s has no copilotTools. For its commands, use plugins.Copilot.tools.commands.")
         return [], [hint % plugin.name()]
@@ -103,7 +108,7 @@ def _inspect(plugin: Plugin) -> _Listing:
         name = _name(each)
         try:
             if not plugin.isDisabled(name):
-                functions.append(Function.of(each))
+                functions.append(Function.of(each, shapes))
         except Exception as error:
             problems.append(_left_out(plugin, name, _reason(error)))
     return functions, problems

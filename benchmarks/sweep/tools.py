@@ -45,7 +45,8 @@ def irc():
             ("`bot_command`", CROWD, tool("hello", "bot_command", command="echo hello")),
             ("`compact_context`", CROWD, _chore("compact_context")),
             ("`clear_context`", CROWD, _chore("clear_context")),
-            ("`irc_send`", BYTES, _send),
+            ("`irc_send`", "500 → 50,000 bytes", _send),
+            ("`irc_send`, refused", "100,000 → 1,000,000 bytes", _send_too_much),
         ):
             yield compare(both, label, inputs, take, 3)
 
@@ -95,7 +96,14 @@ def _chore(name):
 
 
 def _send(world):
-    return tool("Sent", "irc_send", target="#chan", message=markdown(world.pick(*TEXT)))(world)
+    return tool("Sent", "irc_send", target="#chan", message=markdown(world.pick(500, 50_000)))(
+        world
+    )
+
+
+def _send_too_much(world):
+    message = markdown(world.pick(100_000, 1_000_000))
+    return tool("at most", "irc_send", target="#chan", message=message)(world)
 
 
 def _web_search(searxng, world):

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Hang, Say
-from limnoria_copilot.agent.cutoff import LONGEST_ANSWER
+from limnoria_copilot.core.answer import LONGEST_ANSWER
 from limnoria_copilot.policy import budget
 
 NOTE = f"(…cut off at {LONGEST_ANSWER} characters)"

@@ -86,6 +86,14 @@ def test_sending_is_capped(bot, model):
     assert sum("5 times in a task" in result for result in request.tool_results) == 3
 
 
+def test_a_message_or_question_longer_than_any_answer_is_refused(bot, model):
+    alice, text = bot.person("alice"), "spam " * 12_001
+    calls = Call("irc_send", target="#chan", message=text), Call("irc_ask", question=text)
+    results = ask(alice, model, "say a lot", *calls).tool_results
+    assert ["at most 60000 characters" in each for each in results] == [True, True]
+    assert not any("spam" in each for each in texts(alice))
+
+
 def test_sending_elsewhere(bot, ircd, model):
     alice, bob, _service = bot.person("alice"), bot.person("bob", "#chan"), bot.person("NickServ")
 

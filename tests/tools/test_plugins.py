@@ -96,6 +96,17 @@ def test_what_is_left_out_spoils_nothing_else():
     ]
 
 
+def test_a_functions_schema_is_worked_out_once_and_the_rest_each_time():
+    bot, function = Bot(), named("one")
+    bot.load("A", function)
+    offers = Offers(bot, [])
+    first = asyncio.run(offers.of(["A"])).tools["one"].function
+    function.needs_approval, function.__doc__ = True, "Does more."
+    second = asyncio.run(offers.of(["A"])).tools["one"].function
+    assert second.spec.parameters is first.spec.parameters
+    assert (second.needs_approval, second.spec.description) == (True, "Does more.")
+
+
 def test_too_many_tools_are_told_in_few_words():
     bot = Bot()
     bot.load("A", *(named(f"tool{number}") for number in range(MOST_TOOLS + 20)))
