@@ -74,10 +74,14 @@ class Audit:
         return [Entry(*row) for row in rows]
 
     def erase(self, conversation: ConversationId) -> None:
-        """What happened stays. An action that may quote someone is cut to its first word."""
+        """What happened stays. Of a verbatim action that is a command's first line, a file's name,
+        or else its first word."""
         self._database.write(
-            "UPDATE audit SET action = substr(action, 1, instr(action || ' ', ' ') - 1),"
-            " verbatim = 0 WHERE verbatim AND place = ?",
+            """UPDATE audit SET verbatim = 0, action = substr(action, 1, iif(
+                action LIKE 'run: %' OR action LIKE 'read %' OR action LIKE 'edit %'
+                    OR action LIKE 'create %',
+                instr(action || char(10), char(10)), instr(action || ' ', ' ')) - 1)
+            WHERE verbatim AND place = ?""",
             conversation.key,
         )
 

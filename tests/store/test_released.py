@@ -3,9 +3,11 @@
 tests/e2e/test_upgrade.py opens the archives beside them.
 """
 
+import contextlib
 import datetime
 import logging
 import shutil
+import sqlite3
 import time
 from pathlib import Path
 
@@ -13,6 +15,7 @@ import pytest
 from harness import Call
 from harness.talk import ask, status
 from limnoria_copilot.core.log import Log
+from limnoria_copilot.core.request import ConversationId
 from limnoria_copilot.store import secrets, usage
 from limnoria_copilot.store.state import Store
 
@@ -52,3 +55,22 @@ def test_a_bot_in_another_directory_goes_on_from_it(release, start_bot, model):
     assert "They spoke of quince." in ask(owner, model, "what fruit?", target="bot").text
     bob.say("#chan", "bot: hi")
     bob.expect("You have opted out")
+
+
+def test_clear_takes_the_text_out_of_old_actions_and_hides_no_command(release, tmp_path):
+    directory = shutil.copytree(release, tmp_path / "bot") / "data" / "Copilot"
+    actions = {
+        "run: rm -rf build": "run: rm -rf build",
+        "run: cat > a.txt <<END\nprivate words\nEND": "run: cat > a.txt <<END",
+        "edit src/a b.py": "edit src/a b.py",
+        "tell bob: private words": "tell",
+        "open https://example.org/?q=private": "open",
+    }
+    with contextlib.closing(sqlite3.connect(directory / "state.sqlite3")) as old, old:
+        [(place,)] = old.execute("DELETE FROM audit RETURNING place")
+        rows = [(time.time(), place, action) for action in actions]
+        old.executemany("INSERT INTO audit VALUES (NULL, ?, ?, 'alice', '', ?, 1)", rows)
+    store = Store(directory, Log(logging.getLogger("test")))
+    assert {entry.action for entry in store.audit.latest(10)} == set(actions)
+    store.audit.erase(ConversationId.of(place))
+    assert {entry.action for entry in store.audit.latest(10)} == set(actions.values())
