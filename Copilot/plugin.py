@@ -195,8 +195,6 @@ _live: list[Copilot] = []
 
 def reload() -> None:
     """Owner calls this first on a reload. Limnoria would otherwise keep the old modules."""
-    for plugin in _live:
-        plugin._wiring.runner.stop_importing()
     late.stop()
     for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
         del sys.modules[name]

@@ -15,7 +15,7 @@ from ..core.page import Page
 from ..core.protocols import Output, View
 from ..core.request import Person, Request, Route
 from ..core.status import Decision, Pending
-from ..store.pages import Pages, new_token
+from ..store.pages import Pages
 from ..store.plans import Plans
 from ..text.plain import ascii_only, clip, size, visible
 from ..text.quoting import fenced
@@ -160,9 +160,7 @@ class Approvals:
         text = "\n".join(map(visible, pending.detail.split("\n")))
         language = "diff" if action.kind is Kind.WRITE else "text"
         page = Page(visible(action.summary)[:200], fenced(text, language), (), time.time())
-        token = new_token()
-        self._pages.put(token, self._request.conversation, page)
-        return self._request.settings.page_url + token
+        return self._request.settings.page_url + self._pages.add(self._request.conversation, page)
 
 
 def _summary(action: Action) -> str:

@@ -7,7 +7,7 @@ from ..core.i18n import _
 from ..core.page import Page
 from ..core.protocols import Output
 from ..core.request import Request, Route
-from ..store.pages import Pages, new_token
+from ..store.pages import Pages
 from ..text.code import readable_patch
 from ..text.plain import visible
 from ..text.quoting import fenced
@@ -39,10 +39,8 @@ def page(
     text, cut = _start(diff, _MOST_ON_A_PAGE)
     rows = "\n".join(map(visible, text.removesuffix("\n").split("\n")))
     markdown = "\n\n".join(filter(None, [*parts, cut, fenced(rows, "diff")]))
-    token = new_token()
     made = Page(title, markdown, (), time.time(), patch if len(patch) <= _MOST_ON_A_PAGE else b"")
-    pages.put(token, request.conversation, made)
-    return request.settings.page_url + token
+    return request.settings.page_url + pages.add(request.conversation, made)
 
 
 def _start(diff: bytes, most: int) -> tuple[str, str]:

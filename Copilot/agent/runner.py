@@ -5,6 +5,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
+from ..core import late
 from ..core.clock import Clock
 from ..core.i18n import _
 from ..core.log import Log
@@ -37,9 +38,6 @@ class Runner:
         self._thread: threading.Thread | None = None
         self._closed = False
         self._docs: frozenset[str] | None = None
-        # Held while the plugin's own modules are imported, which a reload removes.
-        self._importing = threading.Lock()
-        self._may_import = True
         self._serving = False
         # Set once every asker's last word is with the main thread.
         self._concluded = threading.Event()
@@ -80,15 +78,9 @@ class Runner:
         self._wake()
         self.start()
 
-    def stop_importing(self) -> None:
-        """If the agent has not started by now, it never will. Its requests are in the store."""
-        with self._importing:
-            self._may_import = False
-
     def close(self, *, wholly: bool) -> None:
         """Unless `wholly`, the runtime is left to stop by itself, which can take seconds."""
         self._closed = True
-        self.stop_importing()
         self._errands.put(None)
         self._wake()
         if self._thread and wholly:
@@ -103,12 +95,15 @@ class Runner:
         try:
             # The slow part comes first, so that a reload does not have to wait for it.
             preload()
-            with self._importing:
-                if not self._may_import:
-                    return
+            with late.importing():
                 from .loop import serve
-
-                self._serving = True
+            # In this order, so that close() either waits for the agent or keeps it from starting.
+            self._serving = True
+            if self._closed:
+                return
+        except late.ReloadingError:
+            # Its requests are in the store.
+            return
         except ImportError as error:
             self._log.bug(error)
             self._refuse_all(error)

@@ -18,8 +18,8 @@ from ..output.pager import Pager
 from ..policy import approval
 from ..settings.values import value
 from ..store.state import Store
-from .base import Group, command, require
-from .desk import Desk, split_id
+from .base import Group, command, require, require_approver, require_present
+from .desk import Desk, split_approval_id, split_id
 
 _ID = optional(("matches", re.compile(rf"(?i)^{APPROVAL_ID}$"), "Not an id."))
 
@@ -63,7 +63,7 @@ class Approvers(Group):
         Refuses the waiting action or plan. The model is told an approver's reason. An op of the
         channel can refuse one too.
         """
-        id_, reason = _id_and_rest(text or "")
+        id_, reason = split_approval_id(text or "")
         pending = self._pending(caller, id_, ops_too=True)
         reason = reason if caller.person.approver else ""
         withheld = self._intake.withholds(caller, reason) if reason else ""
@@ -96,7 +96,7 @@ class Approvers(Group):
             id_, wish = split_id(text or "")
             self._desk.revise(caller, self._desk.meant(caller, id_, "revise"), wish)
         else:
-            self._revise_plan(caller, *_id_and_rest(text or ""))
+            self._revise_plan(caller, *split_approval_id(text or ""))
 
     @command(optional("text"))
     def discard(self, caller: Caller, id_: str | None) -> str | None:
@@ -136,7 +136,7 @@ class Approvers(Group):
         plan = approval.plan_meant(plans, id_, caller.person)
         allowed = caller.person.approver or plan.author in caller.person.own_keys
         require(caller, allowed, _("Only the plan's author or an approver can do that."))
-        require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+        require_present(caller)
         return plan
 
     def _require_settled(self, plan: Plan) -> None:
@@ -146,11 +146,7 @@ class Approvers(Group):
     def _pending(
         self, caller: Caller, id_: str, *, deciding: bool = True, ops_too: bool = False
     ) -> Pending:
-        person = caller.person
-        require(
-            caller, person.approver or (ops_too and person.op), _("Only an approver can do that.")
-        )
-        require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+        require_approver(caller, or_op=ops_too)
         conversation = caller.conversation
         waiting = [*self._board.pending(conversation), *self._store.plans.get(conversation)]
         decided_at = self._board.settled.get(conversation) if deciding else None
@@ -171,9 +167,3 @@ class Approvers(Group):
             note = f"The plan was turned down. {decision.reason}".strip()
             self._runner.post(lambda agent: agent.stop(conversation, lambda r: r.id == revision))
             self._runner.post(lambda agent: agent.note(thread, note, decision.audience))
-
-
-def _id_and_rest(text: str) -> tuple[str, str]:
-    id_, _space, rest = text.partition(" ")
-    id_ = id_.rstrip(":,")
-    return (id_, rest.strip()) if re.fullmatch(APPROVAL_ID, id_.lower()) else ("", text)

@@ -58,7 +58,7 @@ def command(*spec: object) -> Callable[[Method], Any]:
     return decorate
 
 
-def require(caller: Caller, allowed: bool, refusal: str) -> None:
+def require_typed(caller: Caller) -> None:
     if not caller.person.typed:
         raise Trouble(
             _(
@@ -66,8 +66,22 @@ def require(caller: Caller, allowed: bool, refusal: str) -> None:
                 "or timer."
             )
         )
+
+
+def require(caller: Caller, allowed: bool, refusal: str) -> None:
+    require_typed(caller)
     if not allowed:
         raise Trouble(refusal)
+
+
+def require_present(caller: Caller) -> None:
+    require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+
+
+def require_approver(caller: Caller, *, or_op: bool = False) -> None:
+    allowed = caller.person.approver or (or_op and caller.person.op)
+    require(caller, allowed, _("Only an approver can do that."))
+    require_present(caller)
 
 
 def require_steward(caller: Caller) -> None:

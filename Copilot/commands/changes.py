@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+from supybot.commands import optional
+
 from ..agent.runner import Runner
 from ..intake.caller import Caller, private_route
 from ..store.state import Store
-from .base import Group, command, require
-from .desk import JOB_ID, Desk, split_id
+from .base import Group, command, require_typed
+from .desk import Desk, split_id
 
 
 class Changes(Group):
@@ -16,7 +18,7 @@ class Changes(Group):
     _runner: Runner
     _store: Store
 
-    @command(JOB_ID)
+    @command(optional("text"))
     def diff(self, caller: Caller, id_: str | None) -> None:
         """[<id>|last]
 
@@ -44,6 +46,6 @@ class Changes(Group):
         Takes back what 'copilot diff last' shows, and spares other people's edits. For the task's
         asker or an approver.
         """
-        require(caller, True, "")
+        require_typed(caller)
         request = self._intake.lookup(caller, "")
         self._runner.post(lambda agent: agent.changes.undo(request, agent.note), request.route)

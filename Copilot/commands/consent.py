@@ -15,7 +15,7 @@ from ..store import connections
 from ..store.optouts import nick_key
 from ..store.state import Store
 from ..text.plain import one_line
-from .base import Group, command, require
+from .base import Group, command, require_typed
 
 _LONGEST_NAME = 60
 
@@ -67,7 +67,7 @@ class Privacy(Group):
 
         Lets the model see what you say again. It leaves others at your address opted out.
         """
-        require(caller, True, "")
+        require_typed(caller)
         name, keys = _speaker(caller)
         self._roster.keep(caller.irc, caller.person.seat)
         undone = self._store.optouts.remove(keys)

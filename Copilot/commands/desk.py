@@ -3,11 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from supybot.commands import optional
-
 from ..agent.runner import Runner
-from ..core.commands import APPROVAL_ID
-from ..core.commands import JOB_ID as _NUMBER
+from ..core.commands import APPROVAL_ID, JOB_ID
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.job import Job, Stage
@@ -16,9 +13,7 @@ from ..intake.caller import Caller
 from ..intake.intake import Intake
 from ..policy.audience import excluding
 from ..policy.delegating import as_job
-from .base import require
-
-JOB_ID = optional("text")
+from .base import require, require_approver
 
 
 @dataclass(frozen=True)
@@ -81,8 +76,7 @@ class Desk:
         """Rather than one of the `others`, by the id that the text starts with, or else as the only
         thing that it could mean."""
         ids = [str(job.id) for job in self.intake.store.jobs.of(caller.conversation)]
-        first = text.partition(" ")[0].rstrip(":,").lower()
-        if first in others or re.fullmatch(APPROVAL_ID, first):
+        if text.lower() in others or split_approval_id(text)[0]:
             return False
         if not ids:
             return not others and bool(split_id(text)[0])
@@ -121,10 +115,12 @@ class Desk:
 
 def split_id(text: str) -> tuple[str, str]:
     """The number of the job that the text starts with, if any, and the rest."""
-    found = re.match(rf"{_NUMBER}[:,.]?(?:\s+|$)", text, re.IGNORECASE)
+    found = re.match(rf"{JOB_ID}[:,.]?(?:\s+|$)", text, re.IGNORECASE)
     return (found[1].lstrip("0"), text[found.end() :]) if found else ("", text)
 
 
-def require_approver(caller: Caller) -> None:
-    require(caller, caller.person.approver, _("Only an approver can do that."))
-    require(caller, caller.is_present, _("Only someone who can see this channel can do that."))
+def split_approval_id(text: str) -> tuple[str, str]:
+    """The id of the action or plan that the text starts with, if any, and the rest."""
+    id_, _space, rest = text.partition(" ")
+    id_ = id_.rstrip(":,")
+    return (id_, rest.strip()) if re.fullmatch(APPROVAL_ID, id_.lower()) else ("", text)

@@ -2,6 +2,8 @@
 
 import time
 
+from supybot.commands import optional
+
 from ..agent.runner import Runner
 from ..core.i18n import _
 from ..core.job import Job, Stage
@@ -9,8 +11,8 @@ from ..intake.caller import Caller
 from ..output.pager import Pager
 from ..text.plain import one_line
 from .approvers import require_second_approver
-from .base import Group, command
-from .desk import JOB_ID, Desk, require_approver
+from .base import Group, command, require_approver
+from .desk import Desk
 
 _WARN_SECONDS = 3 * 86400
 
@@ -44,7 +46,7 @@ class Jobs(Group):
         self._pager.tell(caller.route, [" | ".join(map(_standing, jobs))])
         return None
 
-    @command(JOB_ID)
+    @command(optional("text"))
     def merge(self, caller: Caller, id_: str | None) -> None:
         """[<id>]
 
@@ -57,7 +59,7 @@ class Jobs(Group):
         require_second_approver(caller, job.askers)
         self._runner.post(lambda agent: agent.handover.merge(job.id, request), caller.route)
 
-    @command(JOB_ID)
+    @command(optional("text"))
     def push(self, caller: Caller, id_: str | None) -> None:
         """[<id>]
 

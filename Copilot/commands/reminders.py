@@ -16,7 +16,7 @@ from ..output.pager import Pager
 from ..policy.audience import excluding
 from ..reminders import wording, zones
 from ..store.state import Store
-from .base import Group, command, require
+from .base import Group, command, require, require_typed
 
 
 class Reminders(Group):
@@ -69,7 +69,7 @@ class Reminders(Group):
             return _("Your time zone is %s. To change it: copilot timezone <city>") % (
                 zone or "UTC"
             )
-        require(caller, True, "")
+        require_typed(caller)
         self._intake.admit(caller)
         if not (zone := zones.named(name.strip("<>."))):
             raise Trouble(

@@ -2,6 +2,7 @@
 
 import re
 
+from ..core.commands import POLITE
 from ..core.errors import Trouble
 from ..core.i18n import _
 from ..text.plain import one_line, size, visible
@@ -9,15 +10,14 @@ from ..text.plain import one_line, size, visible
 # With its number and a question, it fits on one line, so that it is always shown whole.
 LONGEST_NOTE = 300
 
-_POLITE = r"\W*(?:(?:please|pls|hey|also|and|ok|okay|can you|could you)\W+)*"
 _TEACHES = re.compile(
-    rf"{_POLITE}(?:remember|note|keep in mind|don['’]?t forget|make a note|take a note)"
+    rf"{POLITE}(?:remember|note|keep in mind|don['’]?t forget|make a note|take a note)"
     r"(?:,? please)?(?: that| this)?[:,]?\s+(?!(?:what|when|how|who|where|which|why|it)\b)"
     r"(\S+\s+\S.*?)(?:,? please)?[.!]?\s*",
     re.IGNORECASE,
 )
 _DROPS = re.compile(
-    rf"{_POLITE}(?:forget|delete|remove|drop)\s+(?:note\s*)?#?(\d+)(?:,? please)?[\s.!?]*",
+    rf"{POLITE}(?:forget|delete|remove|drop)\s+(?:note\s*)?#?(\d+)(?:,? please)?[\s.!?]*",
     re.IGNORECASE,
 )
 _YES = re.compile(r"\W*(?:y|yes|yep|yeah|ok|okay|sure)(?:,? please)?\W*", re.IGNORECASE)

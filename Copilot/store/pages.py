@@ -20,6 +20,11 @@ class Pages:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def add(self, conversation: ConversationId, page: Page) -> str:
+        """Returns its token."""
+        self.put(token := new_token(), conversation, page)
+        return token
+
     def put(self, token: str, conversation: ConversationId, page: Page) -> None:
         self._database.write(
             "REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.environment import CERTIFICATES, NETWORK
 from . import programs, reserves, toolchain
 from .mounts import bubblewrap
 from .programs import Ran
@@ -16,8 +17,6 @@ _SYSTEM = (
 )
 _LINKS = ("/bin", "/sbin", "/lib", "/lib64")
 _ALWAYS = ("PATH", "LANG", "TZ")
-_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
-_PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY")
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,8 @@ class Jail:
         names = [*_ALWAYS]
         readable = [*self.readable, *toolchain.needed(self.directory, self.hidden)]
         if network:
-            names += [*_CERTIFICATES, *_PROXIES, *map(str.lower, _PROXIES)]
-            files = ["/etc/resolv.conf", *filter(None, map(os.environ.get, _CERTIFICATES))]
+            names += NETWORK
+            files = ["/etc/resolv.conf", *filter(None, map(os.environ.get, CERTIFICATES))]
             readable += map(Path, map(os.path.realpath, files))
         passed = {name: os.environ[name] for name in names if name in os.environ}
         command = [
