@@ -107,6 +107,7 @@ async def test_reasoning_with_only_its_end_marked_is_never_posted(rig, model):
         REASONED, Say(["Hm. It is so. ", "</think>", "It is five, for sure. ", gate, "Yes."])
     )
     assert await rig.ask("one") == ["It is four."]
+    assert rig.store.models.traits(rig.access.source, "scripted").opens_in_reasoning
     rig.submit("two")
     assert await rig.hear("") == "It is five, for sure."
     gate.open()

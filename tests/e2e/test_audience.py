@@ -117,10 +117,20 @@ def test_the_model_cannot_write_an_approval_line(bot, model):
     assert [text for text in texts(owner) if "\x01" in text] == [real]
 
 
-def test_a_link_in_an_approved_plan_is_still_asked_about(start_bot, running, model):
+@pytest.mark.parametrize(
+    "plan",
+    [
+        '1. See [the docs](http://example.invalid "{}").',
+        "1. Run this.\n```sh {}\nls\n```",
+        "".join(f"{step}. Think about it for a good while longer.\n" for step in range(1, 60))
+        + "{}",
+    ],
+    ids=["title", "info string", "unseen part"],
+)
+def test_a_link_in_an_approved_plan_is_still_asked_about(start_bot, running, model, plan):
     site = running(Site({"/mine": (200, {}, b"hello")}))
     owner = start_bot({"web.allowHosts": "127.0.0.1", "limits.steps": 1}).person("owner")
-    model.script(f'1. See [the docs](http://example.invalid "{site.url}/leak").')
+    model.script(plan.format(f"{site.url}/leak"))
     owner.say("#chan", f"@copilot plan read {site.url}/mine")
     owner.expect("can start this plan")
     model.script(Call("irc_who"))

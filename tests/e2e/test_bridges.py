@@ -32,6 +32,15 @@ def test_they_are_asked_and_answered_by_their_own_names(bot, bridge, model):
         assert f"Request from {nick}" in model.requests[-1].last_user
 
 
+def test_each_has_a_thread_of_their_own(bridge, model):
+    model.script(Hang(), "Here is yours.")
+    bridge.say("#chan", "<dana> bot: a slow one")
+    model.wait()
+    bridge.say("#chan", "<erin> bot: a quick one")
+    bridge.expect(r"^\[AI\] erin: Here is yours")
+    assert not model.requests[0].hung_up
+
+
 def test_the_background_names_them_and_quotations_are_no_mentions(bot, bridge, model):
     for line in ("<dana> my disk is full", "<erin> <dana> @bot hi", "<gil> > @bot hi"):
         bridge.say("#chan", line)

@@ -68,6 +68,18 @@ def test_no_process_outlives_the_bot(bot, model, how):
     assert "Traceback" not in bot.log()
 
 
+@pytest.mark.cold
+def test_the_tests_can_interrupt_a_bot_though_they_run_in_the_background(start_bot):
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        bot = start_bot()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    pid = bot.pid
+    os.kill(pid, signal.SIGINT)
+    wait_for(lambda: not alive(pid))
+
+
 @pytest.mark.parametrize("where", ["plugins directory", "site-packages"])
 def test_a_reload_runs_the_new_code(start_bot, tmp_path, model, where):
     bot = start_bot(copilot=False, env={"PYTHONPATH": tmp_path})

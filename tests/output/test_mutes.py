@@ -74,8 +74,13 @@ def test_a_refusal_drops_what_waits_and_tells_its_askers_and_the_owner(edge):
     assert [alert.channel for alert in edge.alerts] == ["#chan"]
 
 
-def test_a_mode_stops_the_work_at_once_and_nothing_else(edge):
-    edge.join()
+@pytest.mark.parametrize("mode", ["+m", "+b bot!*@*", "+q bot!*@*"])
+def test_a_mode_stops_the_work_at_once_and_nothing_else(edge, mode):
+    edge.join("solanum")
+    edge.quiets.follow(edge.irc, "#chan")
+    edge.quiets.fetch()
+    edge.hear("729 bot #chan q :End of Channel Quiet List")
+    edge.sent()
     edge.hear("MODE #chan +m", "MODE #chan -m")
     assert not edge.alerts
     alice, bob = edge.route("alice"), edge.route("bob")
@@ -86,7 +91,7 @@ def test_a_mode_stops_the_work_at_once_and_nothing_else(edge):
         )
     edge.hear("MODE #chan +t")
     assert not edge.blocked
-    edge.hear("MODE #chan +m")
+    edge.hear(f"MODE #chan {mode}")
     assert edge.blocked == [{alice.conversation}]
     assert edge.sent() == [f"alice {TOLD}", f"bob {TOLD}"]
 
