@@ -97,8 +97,11 @@ class Lifecycle:
         if self.is_over:
             return
         self.state = State.WINDING_DOWN
-        self._time.pause()
-        self.silence.pause()
+        # So the task is freed at once. Left to the garbage collector, tasks bring on its full
+        # collections, each of which stops the whole bot.
+        self._time.stop()
+        self.silence.stop()
+        self.on_silent_model = lambda: None
         self._slots.release(self)
         self.ending.set_result(ending)
 

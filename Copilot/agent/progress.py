@@ -24,7 +24,7 @@ class Progress:
         self._changed = changed
         self._running: dict[str, str] = {}
         self._quiet = Countdown(clock, PROGRESS_SECONDS, self._show)
-        life.ending.add_done_callback(lambda _ending: self._quiet.pause())
+        life.ending.add_done_callback(lambda _ending: self._quiet.stop())
 
     def on_event(self, event: events.Event) -> None:
         match event:

@@ -20,12 +20,12 @@ class Countdown:
     def __init__(self, clock: Clock, seconds: float, expire: Callable[[], object]) -> None:
         self._clock = clock
         self._seconds = self._left = seconds
-        self._expire = expire
+        self._expire: Callable[[], object] | None = expire
         self._due = 0.0
         self._timer: Timer | None = None
 
     def resume(self) -> None:
-        if self._timer is None:
+        if self._timer is None and self._expire:
             self._due = self._clock.time() + self._left
             self._timer = self._clock.call_at(self._due, self._check)
 
@@ -34,6 +34,11 @@ class Countdown:
             self._left = self._due - self._clock.time()
             self._timer.cancel()
             self._timer = None
+
+    def stop(self) -> None:
+        """For good. It lets go of `expire`, whose owner would otherwise be part of a cycle."""
+        self.pause()
+        self._expire = None
 
     def rewind(self) -> None:
         """Gives it its whole time again, whether or not it is running."""
@@ -44,5 +49,5 @@ class Countdown:
         self.pause()
         if self._left > 0.001:
             self.resume()
-        else:
+        elif self._expire:
             self._expire()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,16 @@ from ..store import secrets
 Destination = Callable[[str, str], str]
 
 
-def node(name: str, network: str = "", channel: str = "") -> Any:
+@cache
+def _setting(name: str) -> Any:
     group = conf.supybot.plugins.Copilot
     for part in name.split("."):
         group = group.get(part)
-    return group.getSpecific(network=network, channel=channel, check=False)
+    return group
+
+
+def node(name: str, network: str = "", channel: str = "") -> Any:
+    return _setting(name).getSpecific(network=network, channel=channel, check=False)
 
 
 def value(name: str, network: str = "", channel: str = "") -> Any:

@@ -58,8 +58,7 @@ class Supervisor:
             self._thread.join(_CLOSING_SECONDS)
 
     def _watch(self, subject: Subject) -> Watch:
-        watch: Watch = Watch(subject, self._log, wake=lambda: self._jobs.put(watch.hear))
-        self._watches[subject] = watch
+        watch = self._watches[subject] = Watch(subject, self._log, post=self._jobs.put)
         return watch
 
     def _void(self, watch: Watch | None) -> None:

@@ -49,12 +49,14 @@ class Watch:
     how far the task has got, and which steps a person has since overruled.
     """
 
-    def __init__(self, subject: Subject, log: logging.Logger, wake: Callable[[], None]) -> None:
+    def __init__(
+        self, subject: Subject, log: logging.Logger, post: Callable[[Callable[[], None]], None]
+    ) -> None:
         self.arrived = 0
         self.void_through = 0
         self._subject = subject
         self._log = log
-        self._wake = wake
+        self._post = post
         self._steps: list[Step] = []
         self._number = 0
         self._unjudged = 0
@@ -105,7 +107,7 @@ class Watch:
         prompt = judge.prompt(self._steps[-max(1, self._rules.window) :], since_correction)
         answer = self._subject.judge(judge.INSTRUCTIONS, prompt)
         self._question = _Question(answer, self._number, task)
-        answer.add_done_callback(lambda _answer: self._wake())
+        answer.add_done_callback(lambda _answer: self._post(self.hear))
 
     def _weigh(self, assessment: judge.Assessment, question: _Question) -> None:
         current = question.task == self._steps[-1].task

@@ -1,6 +1,7 @@
 """What happens as time passes, and when a task is cut off at an awkward moment."""
 
 import asyncio
+import gc
 import os
 import signal
 import socket
@@ -9,6 +10,9 @@ import psutil
 from copilot import CopilotSession
 from harness import Call, Gate, Hang, Say
 from limnoria_copilot.agent import agent, conversations, workbench
+from limnoria_copilot.agent.lifecycle import Lifecycle
+from limnoria_copilot.agent.progress import Progress
+from limnoria_copilot.agent.task import Task
 from limnoria_copilot.core.status import Decision
 from limnoria_copilot.runtime import connection, pool
 
@@ -18,6 +22,23 @@ OPEN = Call("read_url", url="http://127.0.0.1:1/")
 def kill_runtime():
     (runtime,) = [each for each in psutil.Process().children() if "--stdio" in each.cmdline()]
     os.kill(runtime.pid, signal.SIGKILL)
+
+
+async def test_a_task_is_freed_without_the_garbage_collector(rig, model):
+    def parts():
+        return sum(type(each) in (Task, Lifecycle, Progress) for each in gc.get_objects())
+
+    await rig.ask("warm up")
+    gc.collect()
+    before = parts()
+    gc.disable()
+    try:
+        for number in range(3):
+            model.script(Call("irc_channels"), "Done.")
+            await rig.ask(f"question {number}")
+        await rig.until(lambda: parts() <= before)
+    finally:
+        gc.enable()
 
 
 async def test_a_long_task_shows_life_and_chat_does_not(rig, model):

@@ -35,7 +35,7 @@ class Run:
 
     def __init__(self, steps):
         self.whispered_at, self.escalated_at, self.judged_bytes = [], [], []
-        self.watch = Watch(self, logging.getLogger(__name__), wake=lambda: self.watch.hear())
+        self.watch = Watch(self, logging.getLogger(__name__), post=lambda job: job())
         for step in steps:
             self.watch.arrived += 1
             self.watch.step(self.watch.arrived, step, DEFAULTS)
