@@ -70,6 +70,7 @@ def _phases(requests):
         crashes=0,
         jobs=6,
         kinds=follow_ups,
+        eased_per_second=Shape.per_second,
     )
     checks = (report.accounts, report.features, report.budgets, report.connections)
     return {

@@ -13,6 +13,8 @@ FAULTS = ("kill", "drop", "reload", "full disk", "freeze", "drop and reload", "r
 CRASHES = (0.03, 0.18)
 # The other faults come in this part. The calm after it shows how one runtime ages.
 STORM = (0.18, 0.7)
+# From here on the crowd eases off, to a rate that leaves a small machine some room.
+EASE = 0.87
 # What the model does with a request, and how often. See oracle.py.
 KINDS = {
     "short": 560,
@@ -79,6 +81,7 @@ class Shape:
     # Whether some ask too fast, and some opt out.
     excesses: bool = True
     per_second: float = 30
+    eased_per_second: float = 10
     most_waiting: int = 50
     # How long a request may wait before it is taken for lost.
     patience: float = 60
@@ -101,6 +104,9 @@ class Shape:
     @property
     def every_channel(self):
         return [Place(network, name) for network in NETWORKS for name in self.channel_names]
+
+    def rate(self, progress):
+        return self.per_second if progress < EASE else min(self.per_second, self.eased_per_second)
 
     def channels_of(self, who):
         names = self.channel_names

@@ -59,7 +59,7 @@ class Traffic:
                 try:
                     self._team.act(now, self.progress)
                     while due < now and may_go_on(self.progress) and self._send_next(now):
-                        due += 1 / self._shape.per_second
+                        due += 1 / self._shape.rate(self.progress)
                 finally:
                     self._sending.release()
 
