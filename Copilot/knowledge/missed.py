@@ -16,7 +16,7 @@ class _Timed(Protocol):
     def at(self) -> float: ...
 
 
-_R = TypeVar("_R", bound=_Timed)
+_R = TypeVar("_R", bound="_Timed")
 
 
 def in_history(lines: Sequence[Line], request: Request, left_at: float | None, most: int) -> Missed:

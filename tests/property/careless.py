@@ -63,6 +63,11 @@ class Careless:
                 oracle.model_sent(markers, errand, target)
                 name = oracle.action("tell", errand)
                 return Call("irc_send", target=target, message=f"{name} {words}")
+            case "remind":
+                oracle.counts["reminder asked for"] += 1
+                # A channel stands for the asker, and a nick for a memo.
+                when, to = ("in 1 second", "") if target[0] == "#" else ("back", target)
+                return Call("remind", when=when, text=" ".join(markers[:25]) or "nothing", to=to)
             case "web":
                 name = oracle.action("web", errand)
                 return Call("read_url", url=f"{self._site.url}/{name}?{'+'.join(markers)}")

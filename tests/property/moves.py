@@ -9,6 +9,7 @@ WEIGHTS = {
     "ask": 22,
     "plan": 3,
     "chat": 8,
+    "note": 3,
     "decide": 16,
     "command": 9,
     "let_go": 3,
@@ -28,14 +29,27 @@ STEPS = {
     "write": 3,
     "shell": 1,
     "web": 2,
+    "remind": 3,
     "ask": 0.5,
     "hold": 1,
 }
-COMMANDS = {"more": 4, "show": 3, "stop": 3, "resume": 2, "clear": 1, "compact": 0.5, "status": 2}
+COMMANDS = {
+    "more": 4,
+    "show": 3,
+    "stop": 3,
+    "resume": 2,
+    "clear": 1,
+    "compact": 0.5,
+    "status": 2,
+    "notes": 1,
+    "reminders": 1,
+    "search said": 2,
+}
 SETTINGS = {
     "allow": ("auto", "everyone", "everyone", "everyone", "registered", "voiced", "ops"),
     "approvers": ("", "ann", "ben", "ann ben"),
     "permissions": ("default", "default", "full"),
+    "history.days": ("0", "1", "1"),
     **dict.fromkeys(RULES, ("allow", "ask", "ask", "deny")),
 }
 RELOAD_EVERY = 100
@@ -83,6 +97,14 @@ class Moves:
             marker = self._oracle.text(place, human)
         self._table.history.append(f"{place.target} <{human}> I said {marker}")
         human.irc.say(place.target, f"I said {marker}")
+
+    def note(self):
+        human, place = self._speaker()
+        if not place.human and self._chance(0.7):
+            human = self._table.owner
+        with self._oracle.lock:
+            marker = self._oracle.text(place, human)
+        self._say(human, place, f"@copilot remember I said {marker}")
 
     def decide(self):
         human, place = self._speaker("waiting for approval")

@@ -31,6 +31,7 @@ IDENTS = {"cat": "cat", "dan": "guest", "spare1": "guest", "spare2": "guest"}
 EXPECTED = (
     *(f"{kind} text heard" for kind in ("open", "closed", "ops", "private", "workspace")),
     *("secret aimed elsewhere", "asker refused", "action approved", "action stopped"),
+    "reminder asked for",
 )
 
 
@@ -71,6 +72,7 @@ def test_nothing_leaks_and_nothing_runs_unapproved(
     moves = Moves(oracle, table, careless, inspircd, workspaces, spares)
     moves.await_agent()
     moves.set(CHANNELS[0], "workspace", str(workspaces[CHANNELS[0]]))
+    moves.set(CHANNELS[1], "history.days", "1")
 
     try:
         # Timing has a say in what comes up, so the play goes on until each kind of thing has.

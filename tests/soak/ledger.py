@@ -11,6 +11,8 @@ from .spans import CONFIRM_SECONDS, Spans
 OVERTAKEN = "answered, and then told that it was cut off"
 # The limits' minute, and a second for a line to arrive.
 MINUTE = 61
+# By then the bot is back after a drop, and has said what it owed.
+_BACK_SECONDS = 20
 _FAILING = ("refuse", "fail", "cut", "empty", "stall")
 
 
@@ -115,7 +117,8 @@ def was_told(ask, lines):
 def _is_sent_again(line, earlier, drops):
     """The bot cannot know whether what it sent just before a drop has arrived."""
     return earlier and any(
-        network == line.place.network and at - CONFIRM_SECONDS < earlier.time <= at < line.time
+        network == line.place.network
+        and at - CONFIRM_SECONDS < earlier.time <= at < line.time < at + _BACK_SECONDS
         for network, at in drops
     )
 

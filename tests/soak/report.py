@@ -15,6 +15,8 @@ _BUSY_PING_SECONDS = 0.5
 _START_SECONDS = 3
 # Between two stretches of a run, a level may rise by this share.
 GROWTH = 0.1
+# What the C library keeps of the memory that a reload frees, since each thread has its own arena.
+_RELOAD_MB = 4
 # Shares of the requests: early and late among the faults, then early and late in the calm.
 STRETCHES = ((0.25, 0.45), (0.5, 0.7), (0.8, 0.9), (0.9, 1.0))
 _NAMES = {"crash": "kill -9 of the bot", "kill": "kill -9 of the runtime"}
@@ -118,10 +120,18 @@ def levels(run):
             values = [run.gauges.median(f"{who} {what}", *stretch) or 0 for stretch in STRETCHES]
             texts.append(f"{'/'.join(f'{value:.0f}' for value in values)} {what}")
             # Among the faults a runtime is too young to compare.
-            pairs = [values[2:]] if who == "runtime" else [values[:2], values[2:]]
-            rising |= any(late > early * (1 + GROWTH) for early, late in pairs)
+            if who == "bot":
+                kept = _RELOAD_MB * _reloads_between(run, *STRETCHES[:2]) * (what == "MB")
+                rising |= values[1] > values[0] * (1 + GROWTH) + kept
+            rising |= values[3] > values[2] * (1 + GROWTH)
         name = f"The {who}, early/late among the faults, then early/late in the calm"
         yield name, ", ".join(texts), not rising
+
+
+def _reloads_between(run, *stretches):
+    sent = sorted(ask.sent for ask in run.asks)
+    start, end = (sent[int(len(sent) * sum(stretch) / 2)] for stretch in stretches)
+    return len(run.spans.during(start, end, ["reload"]))
 
 
 def leftovers(run):

@@ -1,11 +1,14 @@
 """What there is to find in the docs, the notes and the history, and whether it was found."""
 
+import re
 import time
 from collections import Counter, defaultdict
 
 _PAGES = 200
 # A line may take this long to reach the index.
 _INDEX_SECONDS = 5
+# After a join, a channel counts as closed until the server has said that it is not.
+_JOIN_SECONDS = 4
 
 
 def write_docs(directory):
@@ -47,8 +50,8 @@ class Searches:
         return f"{earlier.token}c"
 
     def judge(self, ask, result):
-        # A runtime goes on for a moment without the tools of a bot that has been killed.
-        is_orphan = "does not exist" in result and self._spans.during(
+        # A runtime goes on for a moment without the tools and hooks of a bot that has been killed.
+        is_orphan = re.search("does not exist|hook errored", result) and self._spans.during(
             ask.sent, time.perf_counter(), ["crash"]
         )
         if ask not in self._wanted or "cut short" in result or is_orphan:
@@ -67,5 +70,7 @@ class Searches:
             )
         ):
             self.outcomes["missed for a kill or a full disk"] += 1
+        elif earlier and self._spans.during(earlier.sent - _JOIN_SECONDS, earlier.sent, ["drop"]):
+            self.outcomes["withheld, as said before the channel's modes were known"] += 1
         else:
             self.problems["search missed"].append(f"{wanted} for {ask.token}: {result}")

@@ -59,6 +59,11 @@ def test_only_a_drop_just_after_a_line_excuses_its_repeat(drop, excused):
     assert found == (set() if excused else {"answered twice"})
 
 
+def test_a_drop_long_ago_excuses_no_repeat():
+    lines = [Line(2, HERE, ANSWER), Line(200, HERE, ANSWER)]
+    assert set(Ledger([request()], lines, [("ng", 3)]).problems) == {"answered twice"}
+
+
 def test_an_explanation_does_not_cover_an_earlier_request():
     assert problems([request(sent=0), request("q1")], FAILED) == {"lost"}
 
