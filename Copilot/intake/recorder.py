@@ -26,8 +26,8 @@ class Recorder:
 
     def record(self, irc: Any, backlog: Backlog, said: Said) -> None:
         """A request is left out, as it is stored with its answer."""
-        conversation = backlog.conversation
-        if said.is_request or conversation not in self._recordings.days:
+        conversation, days = backlog.conversation, self._recordings.days
+        if not days or said.is_request or conversation not in days:
             return
         if (line := self._backlogs.readable(irc, backlog, said)) is None:
             return

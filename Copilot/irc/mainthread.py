@@ -85,12 +85,17 @@ class MainThread(drivers.IrcDriver):
         self._timer.start()
 
     def run(self) -> None:
-        for _call in range(len(self._calls)):
-            if self._calls:
-                self._guarded(self._calls.popleft())
+        if self._calls:
+            self._run_calls()
         for chore, needed in self._chores:
             if needed():
                 self._guarded(chore)
+
+    def _run_calls(self) -> None:
+        """Those that they add wait for the next turn."""
+        for _call in range(len(self._calls)):
+            if self._calls:
+                self._guarded(self._calls.popleft())
 
     def _guarded(self, function: Callable[[], object]) -> None:
         # An exception that got out would make Limnoria drop the network's driver for good.

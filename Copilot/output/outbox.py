@@ -86,7 +86,11 @@ class Outbox:
         return network in self._networks and bool(self._networks[network].turns)
 
     def is_busy(self) -> bool:
-        return any(network.turns or network.in_flight for network in self._networks.values())
+        # Asked for every line from IRC, and a generator would cost more than the rest.
+        for network in self._networks.values():  # noqa: SIM110
+            if network.turns or network.in_flight:
+                return True
+        return False
 
     def drop(self, unwanted: Callable[[Route], bool]) -> None:
         dropped: list[Parcel] = []

@@ -12,7 +12,7 @@ from .row import Row
 
 NICKS = ("alice", "carol", "dave", "erin", "frank", "grace", "heidi", "ivan")
 LINES = chat(NICKS, 200)
-ROUNDS = 15
+ROUNDS = 30
 # So that the bot wakes for each line, as in a real channel.
 GAP_SECONDS = 0.002
 
