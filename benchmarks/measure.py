@@ -26,6 +26,12 @@ def memory(pid):
     return sum(map(rss, [pid, *descendants(pid)]))
 
 
+def anonymous_memory(pid):
+    """The part of `memory` that no file backs, so that the system cannot simply drop it."""
+    sizes = (psutil.Process(each).memory_info() for each in [pid, *descendants(pid)])
+    return sum(size.rss - size.shared for size in sizes)
+
+
 def settle(pid, *, main_thread=True):
     """Waits until what the process does in the background, such as importing, is done."""
 

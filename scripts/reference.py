@@ -9,8 +9,17 @@ from typing import Any
 HEAD = """\
 # Reference
 
-Generated from the code. After `scripts/test`:
-`.venv/bin/python scripts/reference.py > docs/reference.md`.
+```
+<owner> help copilot forget
+<bot> (copilot forget <id>) -- Drops the note with that number, as 'copilot notes' shows it. In a \
+channel you must be an op.
+<owner> config help plugins.Copilot.maxLines
+<bot> Lines sent per answer, at most 20. The rest is behind 'copilot more' or a page.  (Current \
+value: 4)
+```
+
+This page has the same help as the bot gives, and is generated from the code. To write it anew
+after `scripts/test`, run `.venv/bin/python scripts/reference.py > docs/reference.md`.
 """
 
 

@@ -4,7 +4,7 @@ import itertools
 from concurrent.futures import ThreadPoolExecutor
 
 from .. import contenders
-from ..measure import memory, settle
+from ..measure import anonymous_memory, memory, settle
 from ..units import byte_count, megabytes
 from .row import Row
 
@@ -26,7 +26,8 @@ def request():
 
 
 def resident():
-    figures = _after_first_answers(lambda contender: memory(contender.pid))
+    taken = _after_first_answers(lambda each: (memory(each.pid), anonymous_memory(each.pid)))
+    figures, anonymous = zip(*taken, strict=True)
     yield Row(
         "Memory of bot and runtime after the first answers",
         *figures,
@@ -34,6 +35,7 @@ def resident():
         target="at most 220 MB",
         met=figures[0] <= 220e6,
     )
+    yield Row("Of that, not backed by a file", *anonymous, unit=megabytes)
     with contenders.plugin() as ours, ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda number: _converse(ours.bot, number), range(CONVERSATIONS)))
         settle(ours.pid)
