@@ -147,7 +147,9 @@ class Finder:
 
     def _exchange(self, request: Request, hit: Hit) -> Reference | None:
         exchange = self._store.exchanges.get(request.conversation, int(hit.name))
-        if not (exchange and self._recall.may_read(request, exchange)):
+        # After a restored database, its id may be that of another.
+        is_same = exchange and exchange.at == hit.passage.at
+        if not (exchange and is_same and self._recall.may_read(request, exchange)):
             return None
         title = f"{_when(exchange.at)} " + (
             f"{exchange.nick} asked" if exchange.nick else "Summary"

@@ -3,8 +3,9 @@
 import itertools
 import time
 from collections import defaultdict
+from functools import partial
 
-from ..core.errors import Trouble
+from ..core.errors import Trouble, attempt_all
 from ..core.exchange import Exchange
 from ..core.i18n import _
 from ..core.knowledge import Source
@@ -31,6 +32,9 @@ class Keeper:
         self._last_exchange: int | None = None
         self._note_changes: int | None = None
         self._expired: tuple[float, dict[ConversationId, int]] = 0.0, {}
+        self._started = time.monotonic()
+        self._tried: set[int] = set()
+        self._lines_failed = False
 
     def catch_up(self) -> None:
         """Raises Trouble if the index fails it. What is then left is done the next time."""
@@ -39,40 +43,62 @@ class Keeper:
             return
         # Read first, so that all the lines that came before an erasure are there for it.
         erasures = self._store.erasures.pending()
-        self._save_lines()
-        self._erase(erasures)
-        self._add_exchanges()
-        self._mirror_notes()
-        self._expire()
+        erase = partial(self._erase, erasures)
+        # One of the index's files may fail, and the other not.
+        attempt_all(
+            (self._save_lines, erase, self._add_exchanges, self._mirror_notes, self._expire)
+        )
 
     def _save_lines(self) -> None:
-        unsaved = self._store.recordings.unsaved
+        unsaved, self._lines_failed = self._store.recordings.unsaved, True
         for conversation, run in itertools.groupby(unsaved.copy(), lambda each: each[0]):
             lines = [line for _conversation, line in run]
             self._index.append(collection(Source.HISTORY, conversation), lines)
             for _line in lines:
                 unsaved.popleft()
+        self._lines_failed = False
 
     def _erase(self, erasures: list[Erasure]) -> None:
+        index, store = self._index, self._store
+        # A damaged file stays so until a reload, and each attempt reads all of the other.
+        tried, self._tried = self._tried, {erasure.id for erasure in erasures}
+        if not erasures:
+            return
+        if index.fault and tried == self._tried:
+            raise Trouble(str(index.fault), detail=index.fault.detail)
+        keys = [key for erasure in erasures for key in erasure.keys]
         # Together, as each call may rewrite the index.
         ends: defaultdict[float, list[str]] = defaultdict(list)
         for erasure in erasures:
-            if erasure.keys:
-                self._index.erase_person(erasure.keys)
-            else:
+            if not erasure.keys:
                 ends[erasure.before].append(erasure.collection)
-        for before in sorted(ends, reverse=True):
-            self._index.erase_before(before, ends[before])
-        store, keys = self._store, [key for erasure in erasures for key in erasure.keys]
-        if erasures and not (store.gaps.withdraw(keys) and store.database.rewrite()):
+        attempt_all(
+            [
+                *([partial(index.erase_person, keys)] if keys else []),
+                *(partial(index.erase_before, at, ends[at]) for at in sorted(ends, reverse=True)),
+                partial(self._erase_from_store, keys),
+            ]
+        )
+        # A line that is still on its way may be one of those.
+        if not self._lines_failed:
+            for erasure in erasures:
+                store.erasures.done(erasure)
+
+    def _erase_from_store(self, keys: list[str]) -> None:
+        store = self._store
+        withdrawn = not keys or (store.exchanges.withdraw(keys) and store.gaps.withdraw(keys))
+        if not (withdrawn and store.database.rewrite()):
             raise Trouble(_("I can't rewrite my database. The owner can check the disk."))
-        for erasure in erasures:
-            self._store.erasures.done(erasure)
 
     def _add_exchanges(self) -> None:
         index = self._index
         if self._last_exchange is None:
-            self._last_exchange = int(index.versions(_MARKS).get(Source.EXCHANGES, 0))
+            last = int(index.versions(_MARKS).get(Source.EXCHANGES, 0))
+            if last > self._store.exchanges.last_id():
+                # The database has been replaced by an older or a new one.
+                index.erase(*self._indexed(Source.EXCHANGES), _MARKS)
+                last = 0
+            self._last_exchange = last
         while news := self._store.exchanges.since(self._last_exchange, _BATCH):
             for conversation, exchange in news:
                 name = collection(Source.EXCHANGES, conversation)
@@ -85,8 +111,7 @@ class Keeper:
         if (changes := notes.changes) == self._note_changes:
             return
         wanted = {collection(Source.NOTES, each): notes.of(each) for each in notes.conversations()}
-        indexed = {name for name in index.collections() if name.startswith(f"{Source.NOTES}:")}
-        for name in indexed | wanted.keys():
+        for name in self._indexed(Source.NOTES) | wanted.keys():
             versions = index.versions(name)
             for note in wanted.get(name, ()):
                 if versions.pop(str(note.number), None) != str(note.at):
@@ -102,10 +127,16 @@ class Keeper:
         then, days_then = self._expired
         if days == days_then and abs(now - then) < _EXPIRY_SECONDS:
             return
-        for count in set(days.values()):
-            names = [collection(Source.HISTORY, each) for each in days if days[each] == count]
-            self._index.erase_before(now - count * DAY, names)
+        before = {collection(Source.HISTORY, each): now - days[each] * DAY for each in days}
+        # Lines of no channel that has a history come from a restored file. They are given some
+        # time, since with a new database each channel has to be told of its history again.
+        is_settled = time.monotonic() - self._started >= _EXPIRY_SECONDS
+        self._index.expire(before, now if is_settled else 0)
         self._expired = now, days
+
+    def _indexed(self, source: Source) -> set[str]:
+        names = self._index.collections(chat=False)
+        return {name for name in names if name.startswith(f"{source}:")}
 
 
 def _passage(conversation: ConversationId, exchange: Exchange) -> Passage:

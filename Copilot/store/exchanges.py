@@ -49,6 +49,11 @@ class Exchanges:
         )
         return [(ConversationId.of(row[0]), _exchange(row[1:])) for row in rows]
 
+    def last_id(self) -> int:
+        """The highest that has been given, even if that exchange is gone."""
+        rows = self._database.read("SELECT seq FROM sqlite_sequence WHERE name = 'exchanges'")
+        return rows[0][0] if rows else 0
+
     def with_links(self, conversation: ConversationId) -> list[Exchange]:
         return self._read(
             "place = ? AND (words LIKE '%://%' OR words LIKE '%www.%') ORDER BY id DESC LIMIT ?",
@@ -58,10 +63,10 @@ class Exchanges:
     def erase(self, conversation: ConversationId) -> None:
         self._database.write("DELETE FROM exchanges WHERE place = ?", conversation.key)
 
-    def withdraw(self, keys: Iterable[str]) -> None:
+    def withdraw(self, keys: Iterable[str]) -> bool:
         """Erases from channels what holds one person's requests, such as a summary. A private
         history stays theirs to clear."""
-        self._database.write(
+        return self._database.write(
             "DELETE FROM exchanges WHERE place != asker AND EXISTS"
             " (SELECT 1 FROM json_tree(voices) WHERE atom IN (SELECT value FROM json_each(?)))",
             json.dumps(list(keys)),

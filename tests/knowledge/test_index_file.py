@@ -223,6 +223,25 @@ def test_a_damaged_or_newer_file_is_named_and_left_alone(index, path, spoil, cau
     assert spoilt.read_bytes() == before
 
 
+def test_damage_that_a_search_meets_is_laid_to_its_own_file(index, path):
+    index.append("chat", [Passage("apple")])
+    index.replace("docs", "a", "1", [Passage("apple")])
+    run_sql(path / "index.sqlite3", "UPDATE passages SET passage = '[{'")
+    with pytest.raises(Trouble, match=r"index\.sqlite3, is damaged"):
+        index.search("apple", ["chat", "docs"])
+    index.append("chat", [Passage("pear")])
+    assert len(index.lines("chat")) == 2
+
+
+def test_lines_of_no_known_channel_expire_only_when_told(index):
+    for name in ("known", "restored"):
+        index.append(name, [Passage("old", at=1), Passage("new", at=9)])
+    index.expire({"known": 5}, 0)
+    assert index.collections() == {"known": 1, "restored": 2}
+    index.expire({"known": 5}, 10)
+    assert index.collections() == {"known": 1}
+
+
 def test_threads_write_search_and_erase_at_once(index):
     def work(name):
         for number in range(15):

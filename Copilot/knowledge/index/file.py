@@ -31,7 +31,7 @@ class IndexFile:
     @contextlib.contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """A connection that sees one state of the file, whatever is being written."""
-        with self._explained():
+        with self.explained():
             with self._lock:
                 self._prepare()
                 connection = self._idle.pop() if self._idle else self._connect("ro")
@@ -56,7 +56,7 @@ class IndexFile:
     @contextlib.contextmanager
     def alone(self) -> Iterator[sqlite3.Connection]:
         """The writer's connection, outside any transaction."""
-        with self._write_lock, self._explained():
+        with self._write_lock, self.explained():
             if self._writer is None:
                 # Or damage that lies deep in the file would be found only after writing to it.
                 with self.reading() as reader:
@@ -119,7 +119,8 @@ class IndexFile:
         self._ready = True
 
     @contextlib.contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """What fails within is laid to this file."""
         if self.fault:
             raise Trouble(str(self.fault), detail=self.fault.detail)
         try:

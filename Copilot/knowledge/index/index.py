@@ -2,12 +2,13 @@
 
 import contextlib
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
 
 from ...core import late
+from ...core.errors import Trouble, attempt_all
 from ...core.passage import Passage
 from . import strength, writing
 from .file import IndexFile
@@ -17,6 +18,9 @@ from .query import Query, parse
 from .ranking import LARGE, Ranking
 from .reading import shelves
 from .records import KEYS, read_passage, spell
+
+# Takes something out of the collection with that number.
+_Erase = Callable[[Connection, int], None]
 
 
 class Index:
@@ -40,6 +44,11 @@ class Index:
                 from .meanings import Meanings  # It needs numpy, which comes with the extra.
 
             self.meanings = Meanings(self._documents, semantic)
+
+    @property
+    def fault(self) -> Trouble | None:
+        """Why one of the files is not used, once it has proved damaged or newer."""
+        return self._history.fault or self._documents.fault
 
     def close(self) -> None:
         for file in self._files:
@@ -72,8 +81,15 @@ class Index:
 
     def erase_before(self, at: float, collections: Iterable[str]) -> None:
         """Passages without a time stay."""
-        older = partial(writing.remove_where, condition="at > 0 AND at < ?", value=at)
-        self._erase(collections, older)
+        self._erase(collections, _older(at))
+
+    def expire(self, before: Mapping[str, float], others_before: float) -> None:
+        """Erases chat lines up to the time for their collection, or else `others_before`."""
+        with self._history.writing() as db:
+            for name, number in writing.numbers(db).items():
+                if at := before.get(name, others_before):
+                    _older(at)(db, number)
+        _shred(self._history)
 
     def erase_person(self, keys: Iterable[str], collections: Iterable[str] | None = None) -> None:
         """Erases the passages that have any of these keys, by default in every collection."""
@@ -81,10 +97,8 @@ class Index:
             f"EXISTS (SELECT 1 FROM json_each(passage, '{KEYS}')"
             " WHERE value IN (SELECT value FROM json_each(?)))"
         )
-        self._erase(
-            self.collections() if collections is None else collections,
-            partial(writing.remove_where, condition=theirs, value=spell(list(keys))),
-        )
+        wanted = spell(list(keys))
+        self._erase(collections, partial(writing.remove_where, condition=theirs, value=wanted))
 
     def shred(self) -> None:
         """Leaves no trace of what was removed, replaced or erased, or else raises Trouble.
@@ -92,14 +106,12 @@ class Index:
         Every erasure ends with this, so it also finishes one that a crash or a full disk cut
         short. It rewrites a file that has traces, which takes as much space again.
         """
-        for file in self._files:
-            with file.alone() as db:
-                writing.shred(db)
+        attempt_all(partial(_shred, file) for file in self._files)
 
-    def collections(self) -> dict[str, int]:
+    def collections(self, *, chat: bool = True) -> dict[str, int]:
         """With the number of passages in each."""
         rows = []
-        for file in self._files:
+        for file in self._files if chat else [self._documents]:
             with file.reading() as db:
                 rows += db.execute("SELECT name, count FROM collections").fetchall()
         return {json.loads(name): count for name, count in sorted(rows)}
@@ -146,7 +158,8 @@ class Index:
             return []
         names = list(collections)
         with self._documents.reading() as documents, self._history.reading() as history:
-            searched = shelves(documents, names, since, admit, chat=False)
+            with self._documents.explained():
+                searched = shelves(documents, names, since, admit, chat=False)
             nearest = {}
             if self.meanings and parsed.latin:
                 firsts = {shelf.number: shelf.first for shelf in searched}
@@ -156,9 +169,10 @@ class Index:
             share = 1 / max(sum(shelf.count > LARGE for shelf in searched), len(searched) / 8, 1)
             matches = []
             for shelf in searched:
-                ranking = Ranking(shelf, parsed, share)
-                found = ranking.matches({} if shelf.chat else nearest.get(shelf.number, {}))
-                matches.append(choose(found, ranking, parsed) if choose else found)
+                with (self._history if shelf.chat else self._documents).explained():
+                    ranking = Ranking(shelf, parsed, share)
+                    found = ranking.matches({} if shelf.chat else nearest.get(shelf.number, {}))
+                    matches.append(choose(found, ranking, parsed) if choose else found)
         return fit(matches, parsed.weights, most_bytes)
 
     @contextlib.contextmanager
@@ -168,11 +182,24 @@ class Index:
         if self.meanings:
             self.meanings.wake()
 
-    def _erase(self, collections: Iterable[str], erase: Callable[[Connection, int], None]) -> None:
-        names = set(collections)
-        for file in self._files:
+    def _erase(self, collections: Iterable[str] | None, erase: _Erase) -> None:
+        """In one file even if the other fails."""
+        names = None if collections is None else set(collections)
+
+        def erase_in(file: IndexFile) -> None:
             with self._changing(file) as db:
-                for name in names:
-                    if number := writing.find(db, name):
+                for name, number in writing.numbers(db).items():
+                    if names is None or name in names:
                         erase(db, number)
-        self.shred()
+            _shred(file)
+
+        attempt_all(partial(erase_in, file) for file in self._files)
+
+
+def _older(at: float) -> _Erase:
+    return partial(writing.remove_where, condition="at > 0 AND at < ?", value=at)
+
+
+def _shred(file: IndexFile) -> None:
+    with file.alone() as db:
+        writing.shred(db)

@@ -1,5 +1,6 @@
 """Adds passages to the file, and takes them out for good."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from sqlite3 import Connection, OperationalError
@@ -37,6 +38,11 @@ def entries_in_parts(passages: Iterable[Passage]) -> list[Entry]:
 def find(db: Connection, collection: str) -> int | None:
     row = db.execute("SELECT id FROM collections WHERE name = ?", (spell(collection),)).fetchone()
     return row[0] if row else None
+
+
+def numbers(db: Connection) -> dict[str, int]:
+    """Of all collections, by name."""
+    return {json.loads(name): id for name, id in db.execute("SELECT name, id FROM collections")}
 
 
 def ensure(db: Connection, collection: str) -> int:
