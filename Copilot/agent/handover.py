@@ -100,7 +100,7 @@ class Handover:
             raise Trouble(_("The workspace is on no branch, so I merge nothing."))
         if head.commit != job.base:
             await copy.fetch(checkout, head.commit)
-            tree, conflicts = await ledger.combine(job.base, job.commit, head.commit)
+            tree, conflicts, _report = await ledger.combine(job.base, job.commit, head.commit)
             if conflicts:
                 line = _(
                     "Nothing is merged. Say copilot revise %d to have it resolve the conflict in %s"

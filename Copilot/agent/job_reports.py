@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..core.alert import Event
+from ..core.errors import Trouble
 from ..core.i18n import _
 from ..core.job import Job, Stage
 from ..core.protocols import Output
@@ -14,7 +15,7 @@ from ..text.plain import clip, one_line, size, visible
 from ..workspace.changes import listed
 from ..workspace.checkout import Checkout, Head
 from ..workspace.copy import Copy
-from ..workspace.ledger import Change
+from ..workspace.ledger import Change, unmarked
 from ..workspace.paths import names_a_secret
 from ..workspace.programs import Ran
 from . import diffs
@@ -75,6 +76,8 @@ class JobReports:
         facts = [job.verdict, _extent(change)]
         if await copy.ledger.has_markers(job.commit):
             facts.append(_("CONFLICT MARKERS are left in it"))
+        if count := unmarked(job.conflicts):
+            facts.append(_("READ THE DIFF for %d conflicts that git can't mark") % count)
         later = checkout.running_later(change.files, request.settings.jobs.commands)
         if later:
             facts.append(_("%d of them run code later") % len(later))
@@ -103,7 +106,11 @@ class JobReports:
         made_of, token = self._pages.get(job.id, (None, ""))
         if made_of == content and self.store.pages.get(token):
             return url + token
-        diff, patch = await copy.ledger.diff(job.commit), await copy.ledger.patch(job.commit)
+        try:
+            diff, patch = await copy.ledger.diff(job.commit), await copy.ledger.patch(job.commit)
+        except Trouble:
+            # It deletes more than can be shown, which must not keep it from being merged.
+            return ""
         title = _("Job %d: %s") % (job.id, visible(one_line(job.asked[0], 200)))
         sections = {f"{job.branch}: {job.verdict}": job.failure}
         link = diffs.page(self.store.pages, request, title, diff, patch, sections)

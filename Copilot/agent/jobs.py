@@ -109,6 +109,8 @@ class Jobs:
             raise Trouble(
                 _("Job %d is still running. Wait for it, or say copilot stop %d") % (id_, id_)
             )
+        if job.stage is Stage.DONE:
+            self._jobs.change(id_, conflicts="")
         if request.text:
             self._jobs.change(
                 id_,

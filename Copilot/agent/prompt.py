@@ -128,12 +128,13 @@ def job(job: Job, *, is_resumed: bool) -> str:
     return "\n".join(parts)
 
 
-def job_notes(job: Job, conflicts: Sequence[str]) -> list[str]:
+def job_notes(job: Job) -> list[str]:
     notes = []
-    if conflicts:
+    if job.conflicts:
         notes.append(
-            "The copy is now on the team's latest commit. Resolve the conflict markers in:\n"
-            + quoted("|", "\n".join(conflicts))
+            "The copy is now on the team's latest commit. Resolve these conflicts. Text files "
+            "have markers. A binary file is this job's version, and HEAD has the team's. A file "
+            f"that one side deleted is still there.\n{quoted('|', job.conflicts[:5000])}"
         )
     if job.failure:
         notes.append(f"The last check failed, and ended with:\n{quoted('|', job.failure[-3000:])}")

@@ -43,9 +43,9 @@ class Stages:
         try:
             with self._at(Stage.PREPARING, job, request, _("preparing its copy")):
                 copy = await self._copy_for(job, request, checkout)
-                conflicts = await self._catch_up(job, copy, checkout)
+                await self._catch_up(job, copy, checkout)
             job = self._now(job)
-            if not job.worked and not await self._work(job, request, conflicts):
+            if not job.worked and not await self._work(job, request):
                 return
             with self._at(Stage.CHECKING, job, request, _("running the check")):
                 job = await self._commit_work(self._now(job), copy, checkout)
@@ -98,20 +98,20 @@ class Stages:
             self._jobs.change(job.id, worked=False, failure=str(trouble))
             raise
 
-    async def _catch_up(self, job: Job, copy: Copy, checkout: Checkout) -> list[str]:
-        """Moves it onto the workspace's latest commit. Returns the conflicts for the model."""
+    async def _catch_up(self, job: Job, copy: Copy, checkout: Checkout) -> None:
+        """Moves it onto the workspace's latest commit."""
         head = (await checkout.head()).commit
         if not job.copy or head == job.base:
-            return []
+            return
         try:
             job = await self.commit(job, copy, checkout)
         except Trouble:
             # That must not keep the model from mending it.
-            return []
+            return
         await copy.fetch(checkout, head)
-        moved, conflicts = "", list[str]()
+        moved, conflicts = "", ""
         if job.commit:
-            tree, conflicts = await copy.ledger.combine(job.base, job.commit, head)
+            tree, _files, conflicts = await copy.ledger.combine(job.base, job.commit, head)
             moved = await copy.ledger.commit(tree, head, delegating.message(job), checkout.identity)
         self._jobs.change(
             job.id,
@@ -120,15 +120,15 @@ class Stages:
             verdict=_("not checked"),
             unsettled=True,
             worked=job.worked and not conflicts,
+            conflicts="\n".join(filter(None, [job.conflicts, conflicts])),
         )
         await self._settle(job, copy)
-        return conflicts
 
-    async def _work(self, job: Job, request: Request, conflicts: list[str]) -> bool:
+    async def _work(self, job: Job, request: Request) -> bool:
         """Returns whether the model finished."""
         self._jobs.change(job.id, stage=Stage.WORKING)
         thread, text = self.thread_of(job.thread), prompt.job(job, is_resumed=not request.text)
-        for note in prompt.job_notes(job, conflicts):
+        for note in prompt.job_notes(job):
             thread.note(note, job.audience)
         ending = await thread.carry_out(replace(self._assigned(job, request), text=text))
         if ending.outcome is Outcome.ANSWERED:

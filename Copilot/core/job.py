@@ -55,6 +55,8 @@ class Job:
     # Whether its asker knows that it is no longer running.
     told: bool = False
     at: float = field(default_factory=time.time)
+    # What git said of its conflicts with the workspace, until it is revised after its next result.
+    conflicts: str = ""
 
     @property
     def nick(self) -> str:

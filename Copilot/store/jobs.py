@@ -53,14 +53,14 @@ class Jobs:
         """Nothing, if it is gone."""
         with self._database.lock:
             if id_ in self._jobs:
-                self._jobs[id_] = job = replace(self._jobs[id_], at=time.time(), **changes)
+                self._jobs[id_] = job = replace(self._jobs[id_], **{"at": time.time(), **changes})
                 self._database.record(("jobs", id_), _REPLACE, *_row(job))
 
     def follow(self, network: str, old: str, new: str) -> None:
         """So that a restart reports to the nick that the asker has by then."""
         for job in self.all():
             if (job.conversation.network, job.hostmask) == (network, old):
-                self.change(job.id, hostmask=new)
+                self.change(job.id, hostmask=new, at=job.at)
 
     def tell(self, id_: int, shown: str = "") -> None:
         """A line about its end, perhaps with a commit, has arrived. It may be running again."""

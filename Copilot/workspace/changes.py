@@ -4,6 +4,7 @@ import threading
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from ..core.errors import Trouble
 from ..core.i18n import _
 from ..text.plain import visible
 from .journal import PULSE_SECONDS, Journal, Watch
@@ -46,8 +47,13 @@ class Recorder:
 
     def _begin(self) -> tuple[Journal, int]:
         journal = Journal(self._stem, self._workspace, create=True)
-        with journal.transaction():
-            self._begun = journal, journal.begin(self._label)
+        try:
+            with journal.transaction():
+                task = journal.begin(self._label)
+        except Trouble:
+            journal.close()
+            raise
+        self._begun = journal, task
 
         def beat() -> None:
             while not self._finished.wait(PULSE_SECONDS):

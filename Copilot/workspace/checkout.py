@@ -31,6 +31,7 @@ _INERT = {
     "gc.auto": "0",
 }
 _FILTER = re.compile(r"filter\.(.+)\.(?:clean|smudge|process|required)")
+_HALFWAY = re.compile(r"unable to (create|unlink|write)|cannot create directory")
 _PULL_REQUEST = re.compile(r"^remote:.*?(https?://[^\s@]*(?:pull|merge|compare)[^\s@]*)\s*$", re.M)
 
 
@@ -140,6 +141,18 @@ class Checkout:
         if merged.status and (files := re.findall(r"^\t(.+)", merged.said, re.M)):
             line = _("Nothing is merged, as it would overwrite uncommitted work in %s")
             raise Trouble(line % listed(files))
+        if merged.status and "index.lock" in merged.said:
+            line = _(
+                "Nothing is merged, as the workspace has a .git/index.lock. If no git is at work "
+                "there, one was killed: remove that file, and merge again."
+            )
+            raise Trouble(line, detail=merged.said)
+        if merged.status and (merged.status < 0 or _HALFWAY.search(merged.said)):
+            line = _(
+                "Git stopped halfway through the merge, and the bot's log says why. The job is "
+                "kept. Put back the files that git has written in the workspace, and merge again."
+            )
+            raise Trouble(line, detail=merged.said or f"signal {-merged.status}")
         succeeded(merged)
 
     async def push(self, remote: str, commit: str, branch: str, pushed: str) -> str:
@@ -155,6 +168,9 @@ class Checkout:
         )
         if ran.status == 0:
             return next(iter(_PULL_REQUEST.findall(ran.said)), "")
+        if "stale info" in ran.said and pushed:
+            # This succeeds only if the branch is gone, as it is once its pull request is closed.
+            return await self.push(remote, commit, branch, "")
         if "stale info" in ran.said:
             line = _("Someone else has changed %s on the remote, so I leave it as it is.") % branch
         elif not {f"remote.{remote}.url", f"remote.{remote}.pushurl"} & self._config.keys():

@@ -35,7 +35,7 @@ CREATE TABLE IF NOT EXISTS tasks (
     cut_off INTEGER DEFAULT 0);
 CREATE TABLE IF NOT EXISTS steps (
     id INTEGER PRIMARY KEY, task INTEGER, name BLOB, old_mode INTEGER, old_id TEXT,
-    new_mode INTEGER, new_id TEXT, moved INTEGER, undone INTEGER DEFAULT 0);
+    new_mode INTEGER, new_id TEXT, moved TEXT, undone INTEGER DEFAULT 0);
 CREATE INDEX IF NOT EXISTS steps_by_name ON steps (task, name);
 """
 _STEP = "name, old_mode, old_id, new_mode, new_id, moved, undone"
@@ -52,8 +52,8 @@ class Step(NamedTuple):
     name: str
     old: Version
     new: Version
-    # The task did not write it, but brought it from somewhere.
-    moved: bool
+    # The task did not write it, but brought it from somewhere, and it then had this id.
+    moved: str
     undone: bool
 
 
@@ -178,9 +178,10 @@ class Journal:
             if until is not None and _changed_at(self.workspace / each.name) > until:
                 run("UPDATE tasks SET cut_off = 1 WHERE id = ?", [task])
             elif each.name in own:
-                self._add(task, each, moved=stat.S_ISREG(each.new.mode) and each.written < since)
+                was_moved = stat.S_ISREG(each.new.mode) and each.written < since
+                self._add(task, each, moved=(each.new.id or "") if was_moved else "")
 
-    def _add(self, task: int, difference: Difference, *, moved: bool) -> None:
+    def _add(self, task: int, difference: Difference, *, moved: str) -> None:
         run, name = self._database.execute, os.fsencode(difference.name)
         old, new = difference.old, difference.new
         latest = f"SELECT id, {_STEP} FROM steps WHERE task = ? AND name = ? ORDER BY id DESC"
@@ -218,7 +219,7 @@ def _step(row: tuple[object, ...]) -> Step:
     name, *fields = row
     assert isinstance(name, bytes)
     old, new = Version._make(fields[:2]), Version._make(fields[2:4])
-    return Step(os.fsdecode(name), old, new, *map(bool, fields[4:]))
+    return Step(os.fsdecode(name), old, new, str(fields[4]), bool(fields[5]))
 
 
 def _changed_at(path: Path) -> int:

@@ -7,12 +7,14 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from ..text.plain import one_line
 from . import programs
 from .checkout import GIT_SECONDS, succeeded
 from .git import IDENTITY
 from .programs import Ran
 
 UNCONFIGURED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+_MARKED = re.compile(r"CONFLICT \((content|add/add)\)")
 
 
 class Change(NamedTuple):
@@ -23,10 +25,18 @@ class Change(NamedTuple):
 
 
 class Combined(NamedTuple):
-    """Where there are `conflicts`, those files of `tree` have git's markers."""
+    """Where there are `conflicts`, those files of `tree` have git's markers if they can. A binary
+    one is the job's, since the workspace's is in its history, and one that either deleted stays."""
 
     tree: str
     conflicts: list[str]
+    # What git says of them, a line each.
+    report: str
+
+
+def unmarked(report: str) -> int:
+    """How many of those conflicts leave no markers to be found."""
+    return sum(not _MARKED.match(line) for line in report.splitlines())
 
 
 class Ledger:
@@ -61,14 +71,14 @@ class Ledger:
 
     async def combine(self, base: str, commit: str, head: str) -> Combined:
         """`head` with the change from `base` to `commit`, and nothing else of their history."""
-        ours = await self.commit(f"{head}^{{tree}}", base, "The workspace")
-        ran = await self._run(
-            "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, commit
-        )
-        tree, *conflicts = (ran if ran.status == 1 and ran.output else succeeded(ran)).text.split(
-            "\0"
-        )
-        return Combined(tree, list(filter(None, conflicts)))
+        team = await self.commit(f"{head}^{{tree}}", base, "The workspace")
+        ran = await self._run("merge-tree", "--write-tree", "--name-only", "-z", commit, team)
+        text = (ran if ran.status == 1 and ran.output else succeeded(ran)).text
+        names, _gap, said = text.partition("\0\0")
+        tree, *conflicts = names.split("\0")
+        report = "\n".join(map(one_line, re.findall(r"\0CONFLICT \([^\0]*\0([^\0]+)", said)))
+        report = report.replace(commit, "this job").replace(team, "the team's commit")
+        return Combined(tree, list(filter(None, conflicts)), report)
 
     async def change(self, commit: str) -> Change:
         listed = await self.git("diff", "--numstat", "--no-renames", "-z", f"{commit}^", commit)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from . import git, hunks, tree
 from .journal import Change, Journal, Step
+from .mirror import content_id
 from .tree import Entry
 
 
@@ -41,7 +42,7 @@ def undo(journal: Journal, change: Change) -> Undone:
         if (wanted := _without(journal, steps, now)) is None:
             return result.changed_since
         if wanted != now:
-            if not wanted.mode and (_is_repositorys(name) or not has_copy(steps[0], now)):
+            if not wanted.mode and (_is_repositorys(name) or not has_copy(steps[0])):
                 return result.irreplaceable
             tree.replace(journal.workspace, name, now, wanted)
         return result.files
@@ -79,7 +80,7 @@ def _without(journal: Journal, steps: list[Step], now: Entry) -> Entry | None:
     return now
 
 
-def _copies(journal: Journal, change: Change) -> Callable[[Step, Entry], bool]:
+def _copies(journal: Journal, change: Change) -> Callable[[Step], bool]:
     """Tells whether a file may go: the task wrote it, or the workspace has it elsewhere too."""
 
     @cache
@@ -94,11 +95,11 @@ def _copies(journal: Journal, change: Change) -> Callable[[Step, Entry], bool]:
                 found[id_].append(name)
         return found
 
-    def has_copy(step: Step, now: Entry) -> bool:
-        return not step.moved or any(
-            tree.look(journal.workspace, name).content == now.content
-            for name in places()[step.new.id]
-        )
+    def has_copy(step: Step) -> bool:
+        if not step.moved:
+            return True
+        found = (tree.look(journal.workspace, name).content for name in places()[step.moved])
+        return any(each is not None and content_id(each) == step.moved for each in found)
 
     return has_copy
 

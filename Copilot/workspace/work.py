@@ -20,6 +20,7 @@ from .survey import Survey
 
 # The call for a background command returns before there is a process to be found.
 _STARTING_SECONDS = 1.0
+_LOOK_SECONDS = 0.5
 
 
 class Work:
@@ -54,7 +55,8 @@ class Work:
         self._started_by = 0.0
         self._survey = Survey(self._workspace)
         self._own_redirections: set[Path] = set()
-        self._finished = False
+        self._finished = threading.Event()
+        self._is_followed = False
         self._lock = threading.Lock()
 
     @property
@@ -74,7 +76,7 @@ class Work:
         if tool in ("grep", "rg"):
             return Ripgrep(self._ripgrep(), self._workspace).narrow(action.arguments)
         with self._lock:
-            if self._finished:
+            if self._finished.is_set():
                 raise Trouble("The task is over.")
             prepared = action.arguments
             if action.kind is Kind.SHELL:
@@ -95,15 +97,20 @@ class Work:
                     self._started_by = time.monotonic() + _STARTING_SECONDS
             elif not (self._lingers and tool in ("read_bash", "stop_bash")):
                 return
-            if not self._finished:
+            if not self._finished.is_set():
                 self._watch(calls)
+                if self._lingers and not self._is_followed:
+                    self._is_followed = True
+                    threading.Thread(
+                        target=self._follow, name="Copilot lookout", daemon=True
+                    ).start()
 
     def finish(self) -> str:
         """Ends what the task left running. Returns the line that says what it changed, if any."""
         with self._lock:
-            if self._finished:
+            if self._finished.is_set():
                 return ""
-            self._finished = True
+            self._finished.set()
             if self._shell:
                 self._shell.close()
             try:
@@ -115,10 +122,24 @@ class Work:
                             (self._workspace / name).unlink()
         return _("Changed %s") % listed(changed) if changed else ""
 
+    def _follow(self) -> None:
+        """The runtime does not say when all that a command left running has ended."""
+        while not self._finished.wait(_LOOK_SECONDS):
+            with self._lock:
+                if not self._finished.is_set() and self._lingers and not self._still_lingers():
+                    # If this fails, the next call makes up for it.
+                    with contextlib.suppress(Trouble):
+                        self._watch(self._calls)
+                if not self._lingers:
+                    self._is_followed = False
+                    return
+
+    def _still_lingers(self) -> bool:
+        return not self._shell or time.monotonic() <= self._started_by or self._shell.is_busy()
+
     def _watch(self, calls: list[tuple[object, Action]]) -> None:
         assert self._recorder
-        if self._lingers and self._shell and time.monotonic() > self._started_by:
-            self._lingers = self._shell.is_busy()
+        self._lingers = self._lingers and self._still_lingers()
         self._recorder.watch(
             (name for _call, action in calls for name in action.files),
             everything=self._lingers or any(action.kind is Kind.SHELL for _call, action in calls),

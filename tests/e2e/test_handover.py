@@ -31,7 +31,7 @@ def test_two_jobs_on_one_file(start_team, repo, model):
     assert ((repo / "calc.py").read_text(), git(repo, "status", "--porcelain")) == (both, "")
     ann.say("#chan", "@copilot revise 3")
     assert "CONFLICT MARKERS" in ended(ann, 3)
-    assert "conflict markers in:\n| calc.py" in model.requests[-1].text
+    assert "| CONFLICT (content): Merge conflict in calc.py" in model.requests[-1].text
     model.script(shell("git checkout HEAD calc.py; sed -i 's/a + b/b + a/' calc.py"), "Resolved.")
     ann.say("#chan", "@copilot revise 3: resolve it")
     assert re.search(r"check passed.* 1 file \(\+1 -1\)\.", ended(ann, 3))
@@ -170,6 +170,10 @@ def test_push_sends_only_that_branch_and_relays_the_link(start_team, repo, model
         ann.say("#chan", "@copilot push")
         ann.expect(reply)
         git(remote, "branch", "-f", "copilot/1-fix-add", git(repo, "rev-parse", "HEAD"))
+    git(remote, "branch", "-D", "copilot/1-fix-add")
+    ann.say("#chan", "@copilot push")
+    ann.expect("is pushed")
+    assert git(remote, "show", "copilot/1-fix-add:notes") == "x\nx"
     ann.say("#chan", "@copilot discard")
     ann.expect("discarded")
     git(repo, "fsck", "--strict")

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sqlite3
 import stat
 import subprocess
 import time
@@ -139,6 +140,42 @@ def test_a_background_command_is_followed(task, root, last, write):
     task.work.done("read_bash", {"shellId": "1"})
     write("theirs")
     assert task.work.finish() == "Changed go, late"
+
+
+def test_the_end_of_a_background_command_is_noticed_without_a_call(task, root, write):
+    task.run("(until test -e go; do sleep 0.01; done; echo late >late) >/dev/null 2>&1 &")
+    write("go")
+    wait_for(lambda: not task.work._is_followed)
+    write("theirs")
+    assert task.work.finish() == "Changed go, late"
+
+
+def test_a_file_that_was_renamed_and_then_edited_goes_back(task, root, last):
+    before = state(root)
+    # A file counts as moved if it was last written before the command.
+    os.utime(root / "src" / "a.py", (1, 1))
+    task.run("mv src/a.py src/c.py")
+    edit(task, "src/c.py", "20", "twenty")
+    task.work.finish()
+    assert left(last(undo.undo)) == {"files": ["src/a.py", "src/c.py"]}
+    assert state(root) == before
+
+
+def test_an_edit_is_recorded_after_a_start_that_could_not_be_saved(task, monkeypatch):
+    transaction = journal.Journal.transaction
+
+    @contextlib.contextmanager
+    def failing(self):
+        with transaction(self):
+            yield
+            raise sqlite3.OperationalError("database or disk is full")
+
+    with monkeypatch.context() as patched:
+        patched.setattr(journal.Journal, "transaction", failing)
+        with pytest.raises(Trouble, match="disk"):
+            edit(task, "src/a.py", "20", "twenty")
+    edit(task, "src/a.py", "20", "twenty")
+    assert task.work.finish() == "Changed src/a.py"
 
 
 def test_a_crash_in_a_command_keeps_its_change_and_no_later_one(task, root, data, last, write):

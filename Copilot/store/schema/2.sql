@@ -89,6 +89,7 @@ CREATE TABLE exchanges (
     answer TEXT NOT NULL, session TEXT NOT NULL, guests INTEGER NOT NULL, voices TEXT NOT NULL,
     audience TEXT NOT NULL);
 CREATE INDEX exchanges_by_place ON exchanges (place, id);
+CREATE INDEX exchanges_summaries ON exchanges (place, id) WHERE nick = '';
 CREATE INDEX exchanges_by_session ON exchanges (session, place);
 
 CREATE TABLE notes (
@@ -111,7 +112,7 @@ CREATE TABLE jobs (
     audience TEXT NOT NULL, stage TEXT NOT NULL, copy TEXT NOT NULL, base TEXT NOT NULL,
     worked INTEGER NOT NULL, change TEXT NOT NULL, verdict TEXT NOT NULL, failure TEXT NOT NULL,
     unsettled INTEGER NOT NULL, shown TEXT NOT NULL, pushed TEXT NOT NULL, told INTEGER NOT NULL,
-    at REAL NOT NULL);
+    at REAL NOT NULL, conflicts TEXT NOT NULL);
 CREATE TABLE volunteering (place TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE volunteered (place TEXT NOT NULL, at REAL NOT NULL, deed TEXT NOT NULL);
 CREATE TABLE gaps (

@@ -1,0 +1,70 @@
+"""A job that meets a workspace which has changed under it, or a git that fails."""
+
+import shutil
+
+from harness import Hang, free_port, wait_for
+from harness.talk import rows
+from harness.team import FIX, commit, copies, delegate, ended, git, shell
+
+
+def test_conflicts_without_markers_lose_nothing_and_are_named(start_team, repo, model):
+    commit(repo, {"logo": b"\0old", "theirs": "a\n", "mine": "b\n"})
+    bot = start_team()
+    ann = bot.person("ann")
+    delegate(ann, model, "all", FIX, shell(r"printf '\0job' > logo; echo more >> theirs; rm mine"))
+    git(repo, "rm", "-q", "theirs")
+    commit(repo, {"logo": b"\0team", "mine": "b\nc\n"})
+    model.script(Hang())
+    ann.say("#chan", "@copilot revise 1")
+    model.wait(lambda request: "CONFLICT" in request.text)
+    bot.kill()
+    bot.start()
+    ann.say("#chan", "@copilot resume 1")
+    assert "READ THE DIFF for 3 conflicts that git can't mark" in ended(ann, 1)
+    told = model.requests[-1].last_user
+    assert "Cannot merge binary files: logo" in told
+    assert "theirs deleted in the team's commit" in told and "mine deleted in this job" in told
+    assert (copies(bot)[0] / "work" / "logo").read_bytes() == b"\0job"
+    ann.say("#chan", "@copilot revise 1 all is well")
+    assert "conflict" not in ended(ann, 1)
+
+
+def test_a_merge_says_what_a_killed_git_has_left(start_team, repo, model, tmp_path):
+    (tmp_path / "bin").mkdir()
+    dying, trigger = tmp_path / "bin" / "git", tmp_path / "die"
+    dying.write_text(
+        f'#!/bin/sh\ntest "$3" = merge && rm {trigger} &&\n'
+        'touch "$2/.git/index.lock" && kill -9 $$\n'
+        f'exec {shutil.which("git")} "$@"\n'
+    )
+    dying.chmod(0o755)
+    ann = start_team(env={"PATH": f"{dying.parent}:/usr/bin:/bin"}).person("ann")
+    delegate(ann, model, "fix add", FIX)
+    trigger.touch()
+    for reply in ("stopped halfway.*The job is kept", r"has a \.git/index\.lock.*remove that file"):
+        ann.say("#chan", "@copilot merge")
+        ann.expect(reply)
+    (repo / ".git" / "index.lock").unlink()
+    ann.say("#chan", "@copilot merge")
+    ann.expect("Job 1 is merged")
+
+
+def test_a_deletion_too_large_for_a_page_is_merged(start_team, repo, model):
+    commit(repo, {"vendored": "some words of a library\n" * 2_200_000})
+    http = {"port": (port := free_port()), "publicUrl": f"http://127.0.0.1:{port}"}
+    settings = {f"supybot.servers.http.{name}": value for name, value in http.items()}
+    ann = start_team({"pages": True, **settings}).person("ann")
+    assert "check passed" in delegate(ann, model, "unvendor", FIX, shell("rm vendored"))
+    ann.say("#chan", "@copilot merge")
+    ann.expect("Job 1 is merged")
+    assert not (repo / "vendored").exists()
+
+
+def test_a_new_nick_does_not_keep_a_job_alive(start_team, model):
+    bot = start_team()
+    ann = bot.person("ann")
+    delegate(ann, model, "fix add", FIX)
+    (touched,) = wait_for(lambda: rows(bot, "(SELECT at FROM jobs WHERE told AND shown != '')"))
+    ann.rename("ann_away")
+    renamed = "(SELECT at FROM jobs WHERE hostmask LIKE 'ann_away!%')"
+    assert wait_for(lambda: rows(bot, renamed)) == [touched]
