@@ -50,7 +50,7 @@ class Copilot(callbacks.Plugin):
         self._wiring = wiring = Wiring(self)
         wiring.review()
         self._review = f"Copilot {id(self)}"
-        schedule.addPeriodicEvent(wiring.review, _REVIEW_SECONDS, self._review, now=False)
+        schedule.addPeriodicEvent(wiring.each_minute, _REVIEW_SECONDS, self._review, now=False)
         callbacks.Commands.pre_command_callbacks.append(self._before_command)
         # Limnoria does not call die() on SIGTERM.
         self._at_exit = partial(wiring.close, connected=False)

@@ -148,8 +148,7 @@ class Wiring:
             log=log,
         )
         store.eraser.register(self._erase_from_memory)
-        if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
-            self.main.call(self.runner.start)
+        self._start_if_needed()
         self.outbox.on_sent = self.listener.sent
         self.main.each_turn(self.courier.look, self.courier.is_due)
         self.main.each_turn(self.outbox.pump, self.outbox.is_busy)
@@ -179,6 +178,18 @@ class Wiring:
     def _erase_from_memory(self, conversation: ConversationId) -> None:
         self.main.call(self.backlogs.erase, conversation)
         self.main.call(self.pager.erase, conversation)
+
+    def _start_if_needed(self) -> None:
+        store = self.store
+        if store.threads.doomed() or store.erasures.pending() or store.recordings.days:
+            self.main.call(self.runner.start)
+
+    def each_minute(self) -> None:
+        self.review()
+        # What is stored expires even in a bot that nobody asks anything.
+        if not self.runner.has_started:
+            self.store.prune()
+            self._start_if_needed()
 
     def review(self) -> None:
         """Takes up the settings that do not wait for a request."""

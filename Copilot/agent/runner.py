@@ -36,14 +36,18 @@ class Runner:
         self._errands: SimpleQueue[tuple[Errand, Route | None] | None] = SimpleQueue()
         self._wake: Callable[[], None] = lambda: None
         self._thread: threading.Thread | None = None
-        self._closed = False
+        self._closed = threading.Event()
         self._docs: frozenset[str] | None = None
         self._serving = False
         # Set once every asker's last word is with the main thread.
         self._concluded = threading.Event()
 
+    @property
+    def has_started(self) -> bool:
+        return self._thread is not None
+
     def start(self) -> None:
-        if self._thread is None and not self._closed:
+        if self._thread is None and not self._closed.is_set():
             earlier = [each for each in threading.enumerate() if each.name == _THREAD]
             self._thread = threading.Thread(
                 target=self._run, args=(earlier,), name=_THREAD, daemon=True
@@ -80,7 +84,7 @@ class Runner:
 
     def close(self, *, wholly: bool) -> None:
         """Unless `wholly`, the runtime is left to stop by itself, which can take seconds."""
-        self._closed = True
+        self._closed.set()
         self._errands.put(None)
         self._wake()
         if self._thread and wholly:
@@ -99,14 +103,19 @@ class Runner:
                 from .loop import serve
             # In this order, so that close() either waits for the agent or keeps it from starting.
             self._serving = True
-            if self._closed:
+            if self._closed.is_set():
                 return
-        except late.ReloadingError:
-            # Its requests are in the store.
-            return
+        except late.ReloadingError as trouble:
+            # Its requests are in the store. But Limnoria keeps this instance if the reload fails.
+            if not self._closed.wait(_CLOSING_SECONDS):
+                self._refuse_all(str(trouble))
         except ImportError as error:
             self._log.bug(error)
-            self._refuse_all(error)
+            missing = _(
+                "A Python package is missing (%s). The owner can run pip install on the plugin's "
+                "directory, then reload Copilot."
+            )
+            self._refuse_all(missing % error.name)
         else:
             serve(
                 self._errands,
@@ -121,11 +130,7 @@ class Runner:
     def _set_wake(self, wake: Callable[[], None]) -> None:
         self._wake = wake
 
-    def _refuse_all(self, error: ImportError) -> None:
-        missing = _(
-            "A Python package is missing (%s). The owner can run pip install on the plugin's "
-            "directory, then reload Copilot."
-        )
+    def _refuse_all(self, line: str) -> None:
         while entry := self._errands.get():
             if route := entry[1]:
-                self._output.say(route, missing % error.name)
+                self._output.say(route, line)

@@ -5,7 +5,8 @@ from ..core.errors import Trouble
 from ..core.i18n import _
 from ..intake.backlog import Backlogs
 from ..intake.caller import Caller
-from ..intake.identity import account_of, relayed_keys
+from ..intake.consent import behind
+from ..intake.identity import account_of, keys_of, relayed_keys
 from ..intake.reading import RELAYED
 from ..intake.reminding import Reminding
 from ..irc.names import fold
@@ -41,9 +42,8 @@ class Privacy(Group):
         if not name:
             keys = (*keys, nick_key(caller.network, fold(caller.irc, person.nick)))
             self._roster.keep(caller.irc, person.seat)
-            self._store.tasks.release_all_of(person)
         saved = self._store.optouts.add(keys)
-        self._store.exchanges.withdraw(keys)
+        self._release_held()
         saved &= self._store.erasures.add_person(keys)
         self._runner.post(lambda agent: agent.withdraw_opted_out())
         self._backlogs.drop_opted_out(caller.irc)
@@ -83,6 +83,15 @@ class Privacy(Group):
             "stays, as I can't be sure that it is yours. To opt in for good, log in to services "
             "or register with me, then say copilot optin again."
         )
+
+    def _release_held(self) -> None:
+        """Also those of an earlier connection, since an op could resume them."""
+        for task in self._store.tasks.all_held():
+            network = task.conversation.network
+            own = (task.person, *keys_of(network, task.hostmask, ""))
+            passed_on = behind(network, task.hostmask, "", task.words)
+            if any(map(self._store.optouts.covers, (own, passed_on))):
+                self._store.tasks.release(task)
 
 
 def _speaker(caller: Caller) -> tuple[str, tuple[str, ...]]:

@@ -23,7 +23,12 @@ class ReloadingError(Trouble):
 def importing() -> Iterator[None]:
     with _lock:
         if _stopped.is_set():
-            raise ReloadingError(_("I am being reloaded. Please ask again."))
+            raise ReloadingError(
+                _(
+                    "I am being reloaded. Please ask again. If that does not help, the reload "
+                    "has failed, and the owner can check the bot's log."
+                )
+            )
         yield
 
 

@@ -32,7 +32,7 @@ from ..reminders.series import following
 from .caller import Caller, private_route
 from .identity import account_of
 from .intake import Intake
-from .parties import Parties, is_there, marks
+from .parties import Parties, has_opted_out, is_there, marks
 
 # However many are due at once, answers keep their turns, and so does the bot's main loop.
 _MOST_UNDER_WAY = 4
@@ -167,7 +167,8 @@ class Courier:
     def _fire(self, reminder: Reminder, caller: Caller) -> bool:
         """Returns False if it has to wait."""
         person, intake = caller.person, self.intake
-        if any(map(intake.store.optouts.covers, (reminder.keys, person.keys))):
+        both = (reminder.setter, reminder.keys), (reminder.recipient, person.keys)
+        if any(has_opted_out(intake.store.optouts, *each) for each in both):
             self._save(reminder.id, None)
             return True
         # An ignore often lasts only minutes.

@@ -17,7 +17,7 @@ from ..core.request import ConversationId, Person
 from ..irc.names import fold, nick_of, shares_channel, userhost
 from ..irc.standins import behind_of, is_relayed
 from ..store import users
-from ..store.optouts import nick_key
+from ..store.optouts import OptOuts, nick_key
 from . import readers
 from .caller import Caller
 from .identity import is_bridge, keys_of
@@ -44,6 +44,11 @@ def is_logged_in(party: Party) -> bool:
     return party.keys[0].partition(" ")[2].startswith(("account:", users.PREFIX))
 
 
+def has_opted_out(optouts: OptOuts, who: Party, keys: tuple[str, ...]) -> bool:
+    """Someone who is logged in has not, merely because another at their address has."""
+    return optouts.covers(keys) and (not is_logged_in(who) or optouts.reaches(who.keys))
+
+
 def party(network: str, hostmask: str, keys: tuple[str, ...], *, private: bool = False) -> Party:
     found = Party(hostmask, marks(network, hostmask, keys))
     is_strict = (private or is_logged_in(found)) and not is_relayed(hostmask)
@@ -58,14 +63,18 @@ class Parties:
     def named(self, irc: Any, channel: str, nick: str) -> Party:
         """Whoever has that nick in the channel, or had it. Trouble is worded for the model."""
         network, intake = irc.network, self.intake
-        hostmask, account = self._last_seen(irc, channel, nick)
-        if hostmask:
+        seen_as, account = self._last_seen(irc, channel, nick)
+        if hostmask := self.tracker.latest(irc, seen_as):
             nick, seat = nick_of(hostmask), intake.roster.find(irc, hostmask)
             if hostmask == irc.state.nicksToHostmasks.get(nick) and shares_channel(irc, nick):
                 self.tracker.see(irc, hostmask)
                 intake.roster.keep(irc, seat := intake.roster.seat(irc, hostmask, live=False))
             keys = intake.identities.keys(network, hostmask, account, seat)
             found = party(network, hostmask, keys)
+            if hostmask != seen_as and not is_logged_in(found):
+                # They may come back under the nick that the memo is for.
+                both = dict.fromkeys([*found.keys, *marks(network, seen_as, keys[-1:])])
+                found = found._replace(keys=tuple(both))
             is_barred = ircdb.checkIgnored(hostmask, channel)
         elif ircutils.isNick(nick) and irc.state.capabilities_ack.intersection(_ACCOUNT_CAPS):
             found = Party(nick, keys_of(network, nick, nick)[:1])
@@ -149,7 +158,7 @@ class Parties:
             return "", ""
         # A stranger may have had the nick for a moment since its owner left.
         last = max(seen, key=lambda said: (said.account.lower() == nick.lower(), said.number))
-        return self.tracker.latest(irc, last.hostmask), last.account
+        return last.hostmask, last.account
 
 
 def is_there(irc: Any, conversation: ConversationId, nick: str) -> bool:

@@ -15,7 +15,7 @@ from ..output.wire import Post, Style
 from ..reminders import limits, wording, zones
 from ..store.reminders import Reminders
 from .courier import Courier
-from .parties import Parties, is_logged_in, marks_of, party
+from .parties import Parties, has_opted_out, is_logged_in, marks_of, party
 
 _THE_ASKER = ("", "me", "myself", "asker", "us", "all", "everyone")
 _THE_MODEL = ("you", "yourself", "copilot", "assistant")
@@ -36,8 +36,8 @@ class Reminding:
 
     def withdraw(self, keys: tuple[str, ...]) -> bool:
         """Cancels what those whom an opt-out covers have set. Returns whether there was any."""
-        covers = self.parties.intake.store.optouts.covers
-        if theirs := [each for each in self.store.set_by(keys) if covers(each.keys)]:
+        optouts, reached = self.parties.intake.store.optouts, self.store.set_by(keys)
+        if theirs := [each for each in reached if has_opted_out(optouts, each.setter, each.keys)]:
             self.store.cancel(theirs)
         return bool(theirs)
 

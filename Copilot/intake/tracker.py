@@ -69,6 +69,7 @@ class Tracker:
             self._roster.leave(irc, msg.nick)
 
     def join(self, irc: Any, msg: Any) -> None:
+        self._became.pop((irc.network, msg.prefix), None)
         last = self._last_quit.get(irc.network)
         if last and nick_of(last.hostmask) == msg.nick:
             del self._last_quit[irc.network]

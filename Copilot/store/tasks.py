@@ -98,8 +98,5 @@ class Tasks:
             *(conversation.network, conversation.channel, conversation.scope),
         )
 
-    def release_all_of(self, person: Person) -> None:
-        for held in self._held.copy().values():
-            for task in held:
-                if task.person in person.keys:
-                    self.release(task)
+    def all_held(self) -> list[Unfinished]:
+        return [task for held in self._held.copy().values() for task in held]

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 from harness import Call, wait_for
-from harness.talk import ask, configure, files_holding, idle
+from harness.talk import ask, configure, files_holding, idle, rows
 
 DECISION = "we decided to move the database to zanzibar"
 TOLD = "I store this channel's lines for 30 days"
@@ -161,3 +161,65 @@ def test_answers_notes_and_reading_go_on_with_a_damaged_index(bot, model):
     alice.expect("not all erased yet")
     assert index.read_bytes() == b"junk" * 2000
     assert "Unexpected error" not in bot.log()
+
+
+def test_an_opt_out_drops_a_held_task_of_an_earlier_connection(start_bot, model):
+    bot = start_bot({"limits.steps": 1})
+    alice, op = bot.person("alice"), bot.person("chanop", mode="+o")
+    model.script(Call("irc_who"))
+    alice.say("#chan", "bot: count the quokkas")
+    alice.expect("limit of 1 steps")
+    wait_for(lambda: rows(bot, "tasks WHERE state = 'held'"))
+    alice.quit()
+    alice = bot.person("alice")
+    alice.say("#chan", "@copilot optout")
+    alice.expect("From now on")
+    op.say("#chan", "@copilot resume")
+    op.expect("Error")
+    assert len(model.requests) == 1 and not rows(bot, "tasks")
+
+
+def test_what_is_stored_expires_in_a_bot_that_nobody_asks(start_bot):
+    bot = start_bot(plugins=["Debug"], enabled=False)
+    with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "state.sqlite3")) as db, db:
+        db.execute(
+            "INSERT INTO audit (at, place, asker, decider, action, allowed)"
+            " VALUES (1, '', '', '', 'run: ls', 1)"
+        )
+    owner = bot.person("owner")
+    schedule = "__import__('supybot').schedule.schedule"
+    early = f"[{schedule}.removeEvent(n)() for n in list({schedule}.events) if 'Copilot' in str(n)]"
+    owner.say("bot", f'debug simpleeval "{early}"')
+    owner.expect(r"^\[")
+    assert not rows(bot, "audit") and not bot.children()
+
+
+def test_lines_are_erased_and_expire_though_the_rest_of_the_index_is_damaged(bot):
+    alice, bob = bot.person("alice"), bot.person("bob")
+    start(bot, alice)
+    bob.say("#chan", DECISION)
+    assert found(bob)
+    bot.stop()
+    (bot.data_dir / "Copilot" / "index.sqlite3").write_bytes(b"junk" * 2000)
+    with contextlib.closing(sqlite3.connect(bot.data_dir / "Copilot" / "history.sqlite3")) as db:
+        db.executescript(
+            "UPDATE passages SET at = at - 31 * 86400 WHERE passage LIKE '%microphone%'"
+        )
+    bot.start()
+    wait_for(lambda: not files_holding(bot.data_dir, "microphone"))
+    bob.say("#chan", "@copilot optout")
+    wait_for(lambda: not files_holding(bot.data_dir, "zanzibar"))
+
+
+def test_a_new_database_does_not_inherit_the_indexed_exchanges(bot, model):
+    alice = bot.person("alice")
+    for text in ("about zanzibar", "about quokkas"):
+        ask(alice, model, text)
+    assert found(alice, "zanzibar")
+    bot.stop()
+    for file in (bot.data_dir / "Copilot").glob("state.sqlite3*"):
+        file.unlink()
+    bot.start()
+    alice.expect("now reads")
+    ask(alice, model, "about mangoes")
+    assert found(alice, "mangoes") and not found(alice, "zanzibar")

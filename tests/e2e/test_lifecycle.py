@@ -177,6 +177,19 @@ def test_an_installed_plugin_finds_its_translations(start_bot, tmp_path):
     alice.expect("Liste les modeles")
 
 
+@pytest.mark.cold
+def test_after_a_reload_that_lacks_a_package_a_request_is_not_met_with_silence(start_bot):
+    bot = start_bot(copilot=False)
+    copy = shutil.copytree(ROOT / "Copilot", bot.plugins_dir / "Copilot", ignore=IGNORED)
+    owner = bot.person("owner")
+    command(owner, "load Copilot")
+    (copy / "wiring.py").write_text("import no_such_package")
+    owner.say("bot", "reload Copilot")
+    owner.expect("Error")
+    owner.say("bot", "copilot ask hello")
+    owner.expect("the reload has failed", timeout=30)
+
+
 def test_a_reload_does_not_wait_for_the_runtime(bot, model):
     owner = bot.person("owner")
     ask(owner, model, "remember pineapple")

@@ -42,7 +42,7 @@ def test_its_commands_run(page, start_on_github, tmp_path):
         owner.sync()
         replies = [message.text for message in owner.heard[before:]]
         assert not any(map(REJECTED.search, replies)), (line, replies)
-        if "config " in line:
+        if re.search("config (?!help)", line):
             assert any("succeeded" in reply for reply in replies), (line, replies)
     assert "Traceback" not in bot.log()
 

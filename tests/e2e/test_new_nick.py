@@ -42,3 +42,15 @@ def test_a_memo_follows_a_new_nick_after_the_bot_has_reconnected(start_bot, ircd
         bob.rename(nick)
     bob.say("#chan", "back")
     bob.expect("Reminder 1 for rob, from alice.*it builds")
+
+
+def test_a_memo_waits_for_the_nick_that_it_names_if_they_left_under_another(start_bot, model):
+    bot = start_bot()
+    alice, bob = bot.person("alice"), bot.person("bob")
+    bob.say("#chan", "good night")
+    bob.rename("bob_away")
+    bob.quit()
+    ask(alice, model, "tell bob", Call("remind", when="back", text="it builds", to="bob"))
+    again = bot.person("bob")
+    again.say("#chan", "good morning")
+    again.expect("Reminder 1 for bob, from alice.*it builds")

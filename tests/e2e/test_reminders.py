@@ -306,6 +306,21 @@ def test_clear_opt_out_and_disable_erase_what_they_should(bot, model):
     assert not rows(bot, "reminder_keys")
 
 
+def test_a_strangers_opt_out_at_a_gateway_spares_those_who_are_logged_in(
+    start_bot, inspircd, model
+):
+    bot = start_bot(servers=inspircd)
+    carol, stranger = bot.person("carol", ident="web"), bot.person("mallory", ident="web")
+    inspircd.login("carol", "carol")
+    remind(carol, model, "back", "my own", to="mallory")
+    remind(carol, model, "in 1 hour", "tea")
+    assert "cancelled" not in command(stranger, "optout", "From now on")
+    make_due(bot)
+    carol.expect("Your reminder 2: tea")
+    command(carol, "optout", "From now on")
+    wait_for(lambda: not rows(bot, "reminders"))
+
+
 def test_it_comes_once_when_a_reload_overtakes_it(bot, model):
     alice, owner = bot.person("alice"), bot.person("owner")
     remind(alice, model, "back", "psst", to="owner")

@@ -25,10 +25,14 @@ class Ledger:
         self._asks = {ask.token: ask for ask in asks}
         self._heard = defaultdict(list)
         self._explanations = defaultdict(list)
+        # It may be new after all, as a reload forgets who has been refused.
+        self._refused_again = defaultdict(list)
         latest = {}
         for line in lines:
             if _is_sent_again(line, latest.get((line.place, line.gist)), drops):
                 self.outcomes["lines sent again after a drop"] += 1
+                for who in line.named if line.refuses else ():
+                    self._refused_again[who].append(line)
             else:
                 self._enter(line)
             latest[line.place, line.gist] = line
@@ -68,7 +72,9 @@ class Ledger:
                 spare.remove(line)
                 used[ask] = line
                 self._explained(ask, line)
-            elif was_told(ask, explanations) and not ask.reached_model:
+            elif (
+                was_told(ask, explanations + self._refused_again[ask.who]) and not ask.reached_model
+            ):
                 self.outcomes["refused again within a minute, in silence"] += 1
             elif shares(ask, used.get(ask.first)):
                 self.outcomes["explained with the mention before"] += 1
