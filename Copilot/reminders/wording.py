@@ -99,7 +99,7 @@ def _period(period: Period) -> str:
 
 def _length(seconds: float) -> str:
     if seconds < 60:
-        return _("%d s") % max(round(seconds), 1)
+        return _("%d s") % max(int(seconds), 1)
     if seconds >= 2 * 86400:
         return _("%d days") % round(seconds / 86400)
     hours, minutes = divmod(round(seconds / 60), 60)
