@@ -179,7 +179,7 @@ class Journal:
                 run("UPDATE tasks SET cut_off = 1 WHERE id = ?", [task])
             elif each.name in own:
                 was_moved = stat.S_ISREG(each.new.mode) and each.written < since
-                self._add(task, each, moved=(each.new.id or "") if was_moved else "")
+                self._add(task, each, moved=(each.new.id or "unrecorded") if was_moved else "")
 
     def _add(self, task: int, difference: Difference, *, moved: str) -> None:
         run, name = self._database.execute, os.fsencode(difference.name)

@@ -14,6 +14,7 @@ from .git import IDENTITY
 from .programs import Ran
 
 UNCONFIGURED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "LC_ALL": "C"}
+_LINK = "120000"
 _MARKED = re.compile(r"CONFLICT \((content|add/add)\)")
 
 
@@ -72,13 +73,21 @@ class Ledger:
     async def combine(self, base: str, commit: str, head: str) -> Combined:
         """`head` with the change from `base` to `commit`, and nothing else of their history."""
         team = await self.commit(f"{head}^{{tree}}", base, "The workspace")
-        ran = await self._run("merge-tree", "--write-tree", "--name-only", "-z", commit, team)
+        ran = await self._run("merge-tree", "--write-tree", "-z", commit, team)
         text = (ran if ran.status == 1 and ran.output else succeeded(ran)).text
-        names, _gap, said = text.partition("\0\0")
-        tree, *conflicts = names.split("\0")
-        report = "\n".join(map(one_line, re.findall(r"\0CONFLICT \([^\0]*\0([^\0]+)", said)))
-        report = report.replace(commit, "this job").replace(team, "the team's commit")
-        return Combined(tree, list(filter(None, conflicts)), report)
+        listed, _gap, said = text.partition("\0\0")
+        modes = {name: mode for mode, name in re.findall(r"\0(\d+) \w+ \d\t([^\0]+)", listed)}
+        lines = re.findall(r"\0CONFLICT \([^\0]*\0([^\0]+)", said)
+        links = (name for name, mode in modes.items() if mode == _LINK)
+        lines += (f"CONFLICT (link): {name} has this job's target" for name in links)
+        sides = {commit: "this job", team: "the team's commit"}
+        # After a tilde, it is part of a name that git has given to a file.
+        report = re.sub(
+            rf"(?<!~)(?:{commit}|{team})",
+            lambda id_: sides[id_[0]],
+            "\n".join(map(one_line, lines)),
+        )
+        return Combined(listed.partition("\0")[0], list(modes), report)
 
     async def change(self, commit: str) -> Change:
         listed = await self.git("diff", "--numstat", "--no-renames", "-z", f"{commit}^", commit)

@@ -29,6 +29,24 @@ def test_conflicts_without_markers_lose_nothing_and_are_named(start_team, repo, 
     assert "conflict" not in ended(ann, 1)
 
 
+def test_a_link_or_a_directory_in_conflict_is_named_as_it_is(start_team, repo, model):
+    (repo / "link").symlink_to("old")
+    git(repo, "add", "link")
+    commit(repo, {"README": "Read me.\n"})
+    bot = start_team()
+    ann = bot.person("ann")
+    delegate(ann, model, "all", FIX, shell("ln -sf job link; echo x > docs"))
+    (repo / "link").unlink()
+    (repo / "link").symlink_to("team")
+    git(repo, "add", "link")
+    commit(repo, {"docs/index": "y\n"})
+    ann.say("#chan", "@copilot revise 1")
+    assert "READ THE DIFF for 2 conflicts" in ended(ann, 1)
+    told = model.requests[-1].last_user
+    (aside,) = (copies(bot)[0] / "work").glob("docs~*")
+    assert aside.name in told and "link has this job's target" in told
+
+
 def test_a_merge_says_what_a_killed_git_has_left(start_team, repo, model, tmp_path):
     (tmp_path / "bin").mkdir()
     dying, trigger = tmp_path / "bin" / "git", tmp_path / "die"

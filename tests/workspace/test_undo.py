@@ -161,6 +161,14 @@ def test_a_file_that_was_renamed_and_then_edited_goes_back(task, root, last):
     assert state(root) == before
 
 
+def test_what_is_left_of_a_large_file_that_was_moved_stays(task, root, last, as_owner):
+    as_owner("truncate -s 6M big; touch -d @1 big")
+    task.run("mv big data")
+    task.run("truncate -s 10 data")
+    task.work.finish()
+    assert left(last(undo.undo)) == {"unrecorded": ["big"], "irreplaceable": ["data"]}
+
+
 def test_an_edit_is_recorded_after_a_start_that_could_not_be_saved(task, monkeypatch):
     transaction = journal.Journal.transaction
 
