@@ -15,7 +15,7 @@ from ..text.plain import GUTTER, bite, inert, one_line, size
 from .outbox import Outbox
 from .wire import Post, Style
 
-_ANSWERS_KEPT = 5
+_ANSWERS_KEPT = 50
 _MOST_CONVERSATIONS = 500
 _LONGEST_TOLD = 50_000
 # Enough lines for a small change with its context.
@@ -35,7 +35,7 @@ class Pager:
         answer.lines.extend(lines)
         answer.complete = complete
         if was_empty and answer.lines:
-            self._recent_in(answer.route.conversation).append(answer)
+            self._add(answer)
         self._release(answer, answer.route)
 
     def show(self, route: Route, text: str, link: str = "") -> None:
@@ -101,6 +101,14 @@ class Pager:
             recent = self._recent_in(saved.conversation)
             if len(recent) < _ANSWERS_KEPT:
                 recent.appendleft(answer)
+
+    def _add(self, answer: Answer) -> None:
+        """Of the earlier ones, it keeps those that `more` or `stop` may yet be said of."""
+        recent = self._recent_in(answer.route.conversation)
+        for each in list(recent):
+            if each.complete and (not each.has_more or _is_for(each, answer.route.seat)):
+                recent.remove(each)
+        recent.append(answer)
 
     def _recent_in(self, conversation: ConversationId) -> deque[Answer]:
         recent = self._recent.setdefault(conversation, deque(maxlen=_ANSWERS_KEPT))

@@ -101,3 +101,10 @@ def test_erasing_covers_the_disk_and_dropping_what_was_restored(edge):
     edge = restart(edge)
     assert more(edge, "alice") == more(edge, "alice", "@#chan") == []
     assert more(edge, "alice", "") == ["alice [AI] to-alice-3"]
+
+
+def test_ones_own_answer_outlasts_many_of_other_peoples(edge):
+    answer(edge, "alice", 3)
+    for number in range(200):
+        answer(edge, "bob", 1 + number % 5)
+    assert more(edge, "alice")[0].endswith("to-alice-3")
