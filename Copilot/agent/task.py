@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 from ..core import events
 from ..core.alert import Event
 from ..core.blueprint import Result, Verdict
+from ..core.errors import Trouble
 from ..core.failures import Cause, Failure
 from ..core.i18n import _
 from ..core.log import Log
@@ -146,7 +147,11 @@ class Task:
         # Shielded, as a session that is left half open could never be closed.
         self._opening = asyncio.ensure_future(self._sessions.open(request, setup))
         passages = [] if attempts.has_acted else await self._references.offer()
+        earlier = self._session
         self._session = session = await asyncio.shield(self._opening)
+        if attempts.has_acted and earlier and earlier.id != session.id:
+            # A new session has neither the request nor what its tools have done.
+            raise Trouble(_("The model failed halfway, and no other can take over. Ask again."))
         failure: asyncio.Future[Failure] = asyncio.get_running_loop().create_future()
         self._failure = failure
         session.handler = self

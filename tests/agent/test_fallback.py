@@ -61,6 +61,16 @@ async def test_no_tool_runs_twice(ask, model, second):
     assert second.requests[0].text.count("where are you?") == 1
 
 
+async def test_it_does_not_take_over_halfway_in_a_session_that_it_cannot_have(
+    rig, ask, model, second
+):
+    access = replace(rig.access, effort="high")
+    model.script(Call("irc_channels"), Fail(503))
+    (line,) = await ask("where are you?", access=access)
+    assert "failed halfway" in line and not second.requests
+    assert await ask("where are you?", access=access) == ["From the second."]
+
+
 async def test_once_text_is_out_the_first_model_finishes_it(rig, ask, model, second):
     model.script(
         Cut(["This is the first sentence. ", "And"]), "This is the first sentence. And more."
