@@ -17,6 +17,7 @@ from . import prompt
 from .ending import Ending, Outcome
 
 _MOST_OF_A_FAILURE = 2000
+_MOST_LINKS = 50
 # Carried along, such a request would make the next one fail too.
 _POISONOUS = (Cause.TOO_LONG, Cause.FILTERED, Cause.REFUSED)
 
@@ -57,7 +58,7 @@ class Memory:
         self._linking: list[str] = []
         # Those that a web search has shown it.
         self.found_links: set[str] = set()
-        # The passages that it holds, which a later answer may cite too.
+        # The passages that it holds, which need not be given again.
         self.passages: dict[Reference, None] = {}
         self._telling: _Telling | None = None
         # Whether the session has accepted a prompt of the task in hand.
@@ -73,8 +74,14 @@ class Memory:
 
     def hold(self, passages: Sequence[Reference]) -> None:
         """The session is about to get these."""
-        self.passages.update(dict.fromkeys(passages))
         self._take_in(passages)
+        self.save(self._holding(passages))
+
+    def _holding(self, passages: Sequence[Reference]) -> Record:
+        self.passages.update(dict.fromkeys(passages))
+        new = dict.fromkeys(each.link for each in passages if each.link)
+        links = (*(link for link in self.record.links if link not in new), *new)
+        return replace(self.record, links=links[-_MOST_LINKS:])
 
     def hear(self, voices: Voices) -> None:
         """The thread is about to read these people's words, and must not outlast their consent."""
@@ -109,9 +116,6 @@ class Memory:
         passages = [
             each for each in offered if each not in self.passages and each.exchange not in at_hand
         ]
-        # Each is paid for again in every later turn, and a search finds the others.
-        spare = [each for each in passages if each.exchange][1:]
-        passages = [each for each in passages if each not in spare]
         if bare:
             exchanges, background, passages = [], [], []
         self._telling = _Telling(background, notes, recalled, passages)
@@ -141,11 +145,10 @@ class Memory:
         if told := self._telling:
             self._telling = None
             self._seen.update(line.number for line in told.background)
-            self.passages.update(dict.fromkeys(told.passages))
             self._linking += [line.text for line in told.background if links_in(line.text)]
             self.notes[:] = [note for note in self.notes if note not in told.notes]
-            record = replace(self.record, summary="", unanswered="", recalled=told.recalled)
-            self.save(replace(record, begun=True))
+            record = replace(self._holding(told.passages), summary="", unanswered="")
+            self.save(replace(record, recalled=told.recalled, begun=True))
 
     def conclude(
         self, request: Request, ending: Ending, answer: str, steered: Iterable[str]

@@ -43,13 +43,14 @@ class References:
     def citing(self) -> Citing:
         """For one reply. Only docs have tags, which a session may hold from before a restart."""
         has_docs = any(each.docs or each.factoids for each in self._request.knowledge)
-        return Citing(has_tags=has_docs or any(each.tag for each in self._memory.passages))
+        return Citing(has_tags=has_docs or bool(self._memory.record.links))
 
     def conclude(self, citing: Citing, answer: str, tools: Collection[str]) -> str:
         """Returns the sources that an answer ends with. One that has drawn on nothing, not even
         on `tools`, shows a gap in the docs."""
         request, library = self._request, self._library
-        used = citing.used(answer, request.text, self.given, self._memory.passages)
+        earlier = (Reference(Source.DOCS, "", "", link) for link in self._memory.record.links)
+        used = citing.used(answer, request.text, self.given, earlier)
         # An earlier answer that is repeated may have had no source either.
         has_source = any(not each.exchange for each in used) or set(tools) - {"search"}
         if not has_source and (gap := library.gap(request)):

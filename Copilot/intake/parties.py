@@ -5,6 +5,7 @@ members have all seen the text, one who is not logged in is also known by their 
 with their user@host, so that a reconnect does not lose their reminders.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -24,6 +25,8 @@ from .identity import is_bridge, keys_of
 from .intake import Intake
 from .tracker import Tracker
 
+# The key that is a bare user@host.
+_ADDRESS = re.compile(r"\S+ [^\s:!]+@\S+")
 _ACCOUNT_CAPS = ("account-tag", "account-notify")
 
 
@@ -46,7 +49,8 @@ def is_logged_in(party: Party) -> bool:
 
 def has_opted_out(optouts: OptOuts, who: Party, keys: tuple[str, ...]) -> bool:
     """Someone who is logged in has not, merely because another at their address has."""
-    return optouts.covers(keys) and (not is_logged_in(who) or optouts.reaches(who.keys))
+    own = [key for key in keys if not (is_logged_in(who) and _ADDRESS.fullmatch(key))]
+    return optouts.covers(keys) and optouts.reaches(own)
 
 
 def party(network: str, hostmask: str, keys: tuple[str, ...], *, private: bool = False) -> Party:
@@ -63,8 +67,8 @@ class Parties:
     def named(self, irc: Any, channel: str, nick: str) -> Party:
         """Whoever has that nick in the channel, or had it. Trouble is worded for the model."""
         network, intake = irc.network, self.intake
-        seen_as, account = self._last_seen(irc, channel, nick)
-        if hostmask := self.tracker.latest(irc, seen_as):
+        hostmask, seen_as, account = self._last_seen(irc, channel, nick)
+        if hostmask:
             nick, seat = nick_of(hostmask), intake.roster.find(irc, hostmask)
             if hostmask == irc.state.nicksToHostmasks.get(nick) and shares_channel(irc, nick):
                 self.tracker.see(irc, hostmask)
@@ -146,19 +150,19 @@ class Parties:
             if nick in state.nicksToHostmasks and is_there(irc, conversation, nick):
                 yield state.nicksToHostmasks[nick]
 
-    def _last_seen(self, irc: Any, channel: str, nick: str) -> tuple[str, str]:
-        """A hostmask and an account, or nothing."""
+    def _last_seen(self, irc: Any, channel: str, nick: str) -> tuple[str, str, str]:
+        """Their latest hostmask, the one with that nick, and their account; or nothing."""
         known = irc.state.nicksToHostmasks.get(nick)
         if known and is_there(irc, ConversationId(irc.network, channel), nick):
-            return known, _account(irc, known)
+            return known, known, _account(irc, known)
         backlog, folded = self.intake.backlogs.get(irc, channel), fold(irc, nick)
         lines = (*backlog.buffer, *backlog.departures) if backlog else ()
         seen = [said for said in lines if "!" in said.hostmask and fold(irc, said.nick) == folded]
         if not seen:
-            return "", ""
+            return "", "", ""
         # A stranger may have had the nick for a moment since its owner left.
         last = max(seen, key=lambda said: (said.account.lower() == nick.lower(), said.number))
-        return last.hostmask, last.account
+        return self.tracker.latest(irc, last.hostmask), last.hostmask, last.account
 
 
 def is_there(irc: Any, conversation: ConversationId, nick: str) -> bool:

@@ -1,5 +1,6 @@
 """Finds out which of the passages that the model was given an answer has used. Pure."""
 
+import heapq
 import re
 from collections.abc import Iterable, Sequence
 
@@ -50,7 +51,7 @@ class Citing:
     ) -> list[Reference]:
         """`given` came with this request."""
         used = self.tagged([*earlier, *given])
-        return used or (_echoed(answer, request, given) if given else [])
+        return used or _echoed(answer, request, given)
 
     def tagged(self, passages: Iterable[Reference]) -> list[Reference]:
         """Those that the reply names. A tag that no passage has counts for nothing."""
@@ -80,10 +81,14 @@ def rests_on(answer: str, request: str, text: str) -> bool:
 
 def _echoed(answer: str, request: str, given: Sequence[Reference]) -> list[Reference]:
     """Small models leave the tag out."""
+    if not given:
+        return []
     own = set(terms(answer[:_MOST_COMPARED])).difference(PLAIN, terms(request))
 
     def shared(reference: Reference) -> int:
         return len(own.intersection(terms(reference.text)))
 
-    best = max(given, key=shared)
-    return [best] if shared(best) >= max(_SHARED_TERMS, _SHARED_SHARE * len(own)) else []
+    least = max(_SHARED_TERMS, _SHARED_SHARE * len(own))
+    echoed = [each for each in given if shared(each) >= least]
+    # An earlier answer has the model's own wording, but not the link of its source.
+    return heapq.nlargest(1, echoed, key=lambda each: (not each.exchange, shared(each)))

@@ -67,6 +67,8 @@ class Finder:
             admit=admit,
             strong=strong,
             sure=sure,
+            # The earlier answers to a frequent question would crowd out the docs.
+            only_best=[collection(Source.EXCHANGES, request.conversation)] if strong else (),
         )
         return [found for hit in hits if (found := readers[hit.collection](hit))]
 

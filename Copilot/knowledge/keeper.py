@@ -34,6 +34,7 @@ class Keeper:
         self._expired: tuple[float, dict[ConversationId, int]] = 0.0, {}
         self._started = time.monotonic()
         self._tried: set[int] = set()
+        self._out_of_store: set[int] = set()
         self._lines_failed = False
 
     def catch_up(self) -> None:
@@ -76,19 +77,29 @@ class Keeper:
             [
                 *([partial(index.erase_person, keys)] if keys else []),
                 *(partial(index.erase_before, at, ends[at]) for at in sorted(ends, reverse=True)),
-                partial(self._erase_from_store, keys),
+                partial(self._erase_from_store, erasures),
             ]
         )
         # A line that is still on its way may be one of those.
         if not self._lines_failed:
             for erasure in erasures:
                 store.erasures.done(erasure)
+            self._out_of_store.clear()
 
-    def _erase_from_store(self, keys: list[str]) -> None:
+    def _erase_from_store(self, erasures: list[Erasure]) -> None:
+        """Once for each, however often the index fails them."""
         store = self._store
-        withdrawn = not keys or (store.exchanges.withdraw(keys) and store.gaps.withdraw(keys))
+        if not (due := [each for each in erasures if each.id not in self._out_of_store]):
+            return
+        withdrawn = all(
+            table.withdraw(each.keys, each.before)
+            for each in due
+            for table in (store.exchanges, store.gaps)
+            if each.keys
+        )
         if not (withdrawn and store.database.rewrite()):
             raise Trouble(_("I can't rewrite my database. The owner can check the disk."))
+        self._out_of_store.update(each.id for each in due)
 
     def _add_exchanges(self) -> None:
         index = self._index

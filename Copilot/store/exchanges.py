@@ -63,13 +63,13 @@ class Exchanges:
     def erase(self, conversation: ConversationId) -> None:
         self._database.write("DELETE FROM exchanges WHERE place = ?", conversation.key)
 
-    def withdraw(self, keys: Iterable[str]) -> bool:
+    def withdraw(self, keys: Iterable[str], before: float) -> bool:
         """Erases from channels what holds one person's requests, such as a summary. A private
         history stays theirs to clear."""
         return self._database.write(
-            "DELETE FROM exchanges WHERE place != asker AND EXISTS"
+            "DELETE FROM exchanges WHERE at <= ? AND place != asker AND EXISTS"
             " (SELECT 1 FROM json_tree(voices) WHERE atom IN (SELECT value FROM json_each(?)))",
-            json.dumps(list(keys)),
+            *(before, json.dumps(list(keys))),
         )
 
     def _read(self, where: str, *values: object) -> list[Exchange]:

@@ -61,11 +61,11 @@ class Gaps:
     def erase(self, conversation: ConversationId) -> None:
         self._database.write("DELETE FROM gaps WHERE place = ?", conversation.key)
 
-    def withdraw(self, keys: Iterable[str]) -> bool:
+    def withdraw(self, keys: Iterable[str], before: float) -> bool:
         return self._database.write(
-            "DELETE FROM gaps WHERE EXISTS (SELECT 1 FROM json_each(keys)"
+            "DELETE FROM gaps WHERE at <= ? AND EXISTS (SELECT 1 FROM json_each(keys)"
             " WHERE value IN (SELECT value FROM json_each(?)))",
-            json.dumps(list(keys)),
+            *(before, json.dumps(list(keys))),
         )
 
     def prune(self) -> None:

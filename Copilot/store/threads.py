@@ -1,5 +1,6 @@
 """The durable record of each thread, and of the sessions that it no longer uses."""
 
+import json
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -32,6 +33,8 @@ class Record:
     voices: Voices = frozenset()
     # Who may see the history. None if that was never recorded.
     audience: Audience | None = ANYONE
+    # Those of the passages that it has been given, which a later answer may cite too.
+    links: tuple[str, ...] = ()
 
 
 class Retired(NamedTuple):
@@ -50,23 +53,25 @@ class Threads:
     def get(self, thread: ThreadId) -> Record:
         rows = self._database.read(
             "SELECT session, runtime, workspace, model, effort, summary, guests, unanswered,"
-            " begun, recalled, voices, audience FROM threads WHERE (place, asker) = (?, ?)",
+            " begun, recalled, voices, audience, links FROM threads"
+            " WHERE (place, asker) = (?, ?)",
             *(thread.conversation.key, thread.asker),
         )
         if not rows:
             return Record()
-        *fields, voices, circles = rows[0]
+        *fields, voices, circles, links = rows[0]
         audience = circles and columns.audience(circles)
-        return replace(Record(*fields), voices=columns.voices(voices), audience=audience)
+        record = replace(Record(*fields), voices=columns.voices(voices), audience=audience)
+        return replace(record, links=tuple(json.loads(links)))
 
     def put(self, thread: ThreadId, record: Record) -> None:
         circles = None if record.audience is None else columns.dump(record.audience)
         self._database.write(
-            "REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO threads VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(thread.conversation.key, thread.asker, record.session, record.runtime),
             *(record.workspace, record.model, record.effort, record.summary, record.guests),
             *(record.unanswered, record.begun, record.recalled, columns.dump(record.voices)),
-            *(circles, time.time()),
+            *(circles, json.dumps(record.links), time.time()),
         )
 
     def retire(self, thread: ThreadId, old: Record, new: Record, *, doomed: bool) -> None:

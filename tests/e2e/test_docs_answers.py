@@ -185,3 +185,28 @@ def test_each_directory_has_its_own_url_and_a_reminder_gets_no_passages(
 def test_docs_are_read_before_the_first_question_in_private(start_bot, docs):
     bot = start_bot({"docs": docs}, enabled=False)
     wait_for(lambda: files_holding(bot.data_dir, "listens on port 7100"), timeout=60)
+
+
+def test_a_frequent_question_keeps_its_docs(start_bot, model, docs):
+    bot = start_bot({"docs": docs, "limits.perMinute": 0})
+    indexed(bot.person("alice"))
+    model.default = f"You ask: {QUESTION} " * 5
+    for number in range(14):
+        asker = bot.person(f"asker{number}")
+        asker.say("#chan", f"bot: {QUESTION} Asking for friend {number}.")
+        asker.expect(f"asker{number}: You ask")
+    passages = model.requests[-1].last_user.partition("Passages")[2]
+    assert ANSWER in passages and passages.count("Answer:") <= 1
+
+
+def test_a_passage_from_before_a_restart_is_cited_with_its_link(start_bot, model, docs):
+    bot = start_bot({"docs": docs})
+    alice = bot.person("alice")
+    indexed(alice)
+    tag = re.search(r"\[src:\w+\]", ask(alice, model, QUESTION).last_user)[0]
+    bot.stop()
+    bot.start()
+    model.script(f"As I said. {tag}")
+    alice.say("#chan", "bot: are you sure?")
+    assert "set_up_now.md#ports" in alice.expect("As I said").text
+    assert "Passages" not in model.requests[-1].last_user

@@ -223,3 +223,21 @@ def test_a_new_database_does_not_inherit_the_indexed_exchanges(bot, model):
     alice.expect("now reads")
     ask(alice, model, "about mangoes")
     assert found(alice, "mangoes") and not found(alice, "zanzibar")
+
+
+def test_an_erasure_that_the_index_holds_up_spares_what_was_asked_after_an_opt_in(bot, model):
+    bot.stop()
+    (bot.data_dir / "Copilot" / "index.sqlite3").write_bytes(b"junk" * 2000)
+    bot.start()
+    alice, owner = bot.person("alice"), bot.person("owner")
+    ask(alice, model, "about zanzibar")
+    alice.say("#chan", "@copilot optout")
+    wait_for(lambda: not rows(bot, "exchanges"))
+    alice.say("#chan", "@copilot optin")
+    alice.expect("can see what you say")
+    ask(alice, model, "about quokkas")
+    bot.stop()
+    (bot.data_dir / "Copilot" / "index.sqlite3").unlink()
+    bot.start()
+    wait_for(lambda: not rows(bot, "erasures"))
+    assert found(owner, "quokkas") and not found(owner, "zanzibar")

@@ -321,6 +321,18 @@ def test_a_strangers_opt_out_at_a_gateway_spares_those_who_are_logged_in(
     wait_for(lambda: not rows(bot, "reminders"))
 
 
+def test_an_opt_out_cancels_what_a_bridge_with_an_account_set_for_them(start_bot, inspircd, model):
+    bot = start_bot(servers=inspircd)
+    bridge = bot.person("bridge")
+    inspircd.login("bridge", "bridge")
+    model.script(Call("remind", when="in 1 hour", text="tea"), "Done")
+    bridge.say("#chan", "@copilot ask <dana> remind me")
+    bridge.expect("Reminder 1")
+    bridge.say("#chan", "<dana> @copilot optout")
+    bridge.expect("Your reminders are cancelled")
+    assert not rows(bot, "reminders")
+
+
 def test_it_comes_once_when_a_reload_overtakes_it(bot, model):
     alice, owner = bot.person("alice"), bot.person("owner")
     remind(alice, model, "back", "psst", to="owner")

@@ -67,3 +67,11 @@ def test_with_nothing_to_cite_nothing_is_held_or_removed():
 )
 def test_a_short_answer_can_rest_on_a_note(answer, request_, rests):
     assert rests_on(answer, request_, NOTE.text) is rests
+
+
+def test_an_answer_that_repeats_an_earlier_one_gets_the_link_of_their_source():
+    answer = "Daemons listen on socket 7100 by default, friend."
+    docs = Reference(Source.DOCS, "Ports", "Daemons listen on socket 7100.", "ports.md")
+    earlier = Reference(Source.EXCHANGES, "alice asked", f"where? Answer: {answer}", exchange=1)
+    assert Citing().used(answer, "where?", [earlier, docs], []) == [docs]
+    assert Citing().used(answer, "where?", [earlier], []) == [earlier]

@@ -1,8 +1,9 @@
 """What the rest of the plugin asks of the index."""
 
 import contextlib
+import heapq
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
@@ -145,12 +146,14 @@ class Index:
         admit: Callable[[Passage], bool] = lambda passage: True,
         strong: bool = False,
         sure: bool = False,
+        only_best: Container[str] = (),
     ) -> list[Hit]:
         """Best first. The sizes of the hits add up to at most `most_bytes`.
 
         Passages from before `since` are left out, but not those without a time. With `strong`,
         it returns only what is worth offering unasked, which for small talk is nothing. With
-        `sure`, it returns only what is worth answering from unasked.
+        `sure`, it returns only what is worth answering from unasked. Of the collections in
+        `only_best` it returns one passage at most.
         """
         parsed = query if isinstance(query, Query) else parse(query)
         choose = strength.sure if sure else strength.strong if strong else None
@@ -172,7 +175,10 @@ class Index:
                 with (self._history if shelf.chat else self._documents).explained():
                     ranking = Ranking(shelf, parsed, share)
                     found = ranking.matches({} if shelf.chat else nearest.get(shelf.number, {}))
-                    matches.append(choose(found, ranking, parsed) if choose else found)
+                    found = choose(found, ranking, parsed) if choose else found
+                if shelf.name in only_best:
+                    found = heapq.nlargest(1, found, key=lambda each: (each.score, each.stored.id))
+                matches.append(found)
         return fit(matches, parsed.weights, most_bytes)
 
     @contextlib.contextmanager

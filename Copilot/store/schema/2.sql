@@ -76,10 +76,10 @@ CREATE TABLE threads (
     voices TEXT NOT NULL,
     -- NULL if it was never recorded.
     audience TEXT,
-    used REAL NOT NULL, PRIMARY KEY (place, asker));
+    links TEXT NOT NULL, used REAL NOT NULL, PRIMARY KEY (place, asker));
 INSERT INTO threads
 SELECT place, '', session, runtime, workspace, model, effort, summary, guests, '', 1, 0, '[]', NULL,
-       strftime('%s', 'now')
+       '[]', strftime('%s', 'now')
 FROM conversations;
 DROP TABLE conversations;
 
