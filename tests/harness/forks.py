@@ -1,8 +1,9 @@
-"""Starts Python scripts as forks of a process that has imported the SDK, which spares each of
-hundreds of bots a second. Run as a script, this is that process."""
+"""Starts Python scripts as forks of a process that has imported the SDK and other libraries, which
+spares each of hundreds of bots a second. Run as a script, this is that process."""
 
 import functools
 import gc
+import importlib
 import json
 import os
 import runpy
@@ -11,6 +12,13 @@ import signal
 import socket
 import subprocess
 import sys
+
+PRELOADED = (
+    *("copilot", "requests", "markdown_it", "yaml", "psutil", "regex", "Stemmer", "sqlite3"),
+    *("cryptography.hazmat.primitives.serialization", "cryptography.hazmat.primitives.ciphers"),
+    *("opentelemetry.trace", "opentelemetry.propagate", "pydantic.fields", "pydantic.json_schema"),
+    *("http.server", "html.parser", "logging.handlers", "multiprocessing", "difflib", "optparse"),
+)
 
 
 class Fork:
@@ -77,9 +85,8 @@ def _next_order():
 
 
 if __name__ == "__main__":
-    import copilot  # noqa: F401
-    import requests  # noqa: F401
-
+    for name in PRELOADED:
+        importlib.import_module(name)
     gc.freeze()
     sys.argv, directory, env = _next_order()
     os.chdir(directory)

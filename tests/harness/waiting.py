@@ -7,10 +7,11 @@ TIMEOUT = 10
 
 def wait_for(condition, *, timeout=TIMEOUT, explain=None):
     """Returns the condition's first true value. On a timeout, `explain()` words the error."""
-    deadline = time.monotonic() + timeout
+    start = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > timeout:
             reason = explain() if explain else f"{condition!r} is still false"
             raise TimeoutError(f"After {timeout} s: {reason}")
-        time.sleep(0.005)
+        # Looking costs time too, which is taken from what is being waited for.
+        time.sleep(min(0.005 + waited / 20, 0.05))
     return value
