@@ -80,6 +80,8 @@ class Wiring:
         self._directory = values.data_directory()
         self._private = values.private_paths()
         self.runner = Runner(output, log, self._new_agent)
+        # A bot that is starting has loaded all of its plugins by the first turn of its loop.
+        self.main.call(self.runner.release)
         self.mutes = Mutes(
             self.outbox, self.pager, self.board, self.quiets, alerter, log, time.monotonic
         )

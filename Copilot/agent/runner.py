@@ -36,6 +36,7 @@ class Runner:
         self._errands: SimpleQueue[tuple[Errand, Route | None] | None] = SimpleQueue()
         self._wake: Callable[[], None] = lambda: None
         self._thread: threading.Thread | None = None
+        self._released = threading.Event()
         self._closed = threading.Event()
         self._docs: frozenset[str] | None = None
         self._serving = False
@@ -45,6 +46,10 @@ class Runner:
     @property
     def has_started(self) -> bool:
         return self._thread is not None
+
+    def release(self) -> None:
+        """Nothing is imported before this, as that can break the loading of another plugin."""
+        self._released.set()
 
     def start(self) -> None:
         if self._thread is None and not self._closed.is_set():
@@ -85,6 +90,7 @@ class Runner:
     def close(self, *, wholly: bool) -> None:
         """Unless `wholly`, the runtime is left to stop by itself, which can take seconds."""
         self._closed.set()
+        self.release()
         self._errands.put(None)
         self._wake()
         if self._thread and wholly:
@@ -93,6 +99,7 @@ class Runner:
             self._concluded.wait(_CLOSING_SECONDS)
 
     def _run(self, earlier: list[threading.Thread]) -> None:
+        self._released.wait()
         # After a reload, the last runtime must let go of the sessions first.
         for thread in earlier:
             thread.join(_CLOSING_SECONDS)
