@@ -1,6 +1,7 @@
 """One connection to a server, as the outbox sees it."""
 
 import contextlib
+import select
 import socket
 import time
 from collections.abc import Sequence
@@ -28,6 +29,9 @@ class Link(Protocol):
 
     def is_backed_up(self) -> bool:
         """Whether a message, anyone's, has been handed over and has not left yet."""
+
+    def is_hung_up(self) -> bool:
+        """Whether the server has closed it, which Limnoria notices only in its next turn."""
 
     def batch_limits(self) -> tuple[int, int]:
         """How many lines, and bytes, may go out as one message."""
@@ -72,6 +76,14 @@ class _SocketLink:
 
     def is_backed_up(self) -> bool:
         return bool(self._irc.queue)
+
+    def is_hung_up(self) -> bool:
+        # Only Linux can tell while there is still something to read.
+        with contextlib.suppress(AttributeError, TypeError, ValueError):
+            poll = select.poll()
+            poll.register(self._socket, select.POLLRDHUP)
+            return bool(poll.poll(0))
+        return False
 
     def batch_limits(self) -> tuple[int, int]:
         # In Limnoria's queue, a batch overtakes single lines.

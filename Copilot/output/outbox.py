@@ -131,7 +131,7 @@ class Outbox:
                 pass
         for network in list(self._networks.values()):
             sent = network.in_flight
-            if sent and (connected or not sent.link.is_backed_up()):
+            if sent and not sent.link.is_hung_up() and (connected or not sent.link.is_backed_up()):
                 self._settle(sent.take_trusted(0))
 
     def _connected(self) -> Iterator[tuple[_Network, InFlight]]:

@@ -12,7 +12,7 @@ class Link:
         self.rig = rig
         self.lines, self.pings, self.lost, self.unreachable = [], [], [], set()
         self.interval, self.free_at = 0.0, 0.0
-        self.backed_up = False
+        self.backed_up = self.hung_up = False
         self.limits = (1, 0)
 
     def throttle(self):
@@ -23,6 +23,9 @@ class Link:
 
     def is_backed_up(self):
         return self.backed_up
+
+    def is_hung_up(self):
+        return self.hung_up
 
     def batch_limits(self):
         return self.limits

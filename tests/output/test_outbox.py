@@ -1,9 +1,12 @@
 """Lines in, state out: the outbox on a scripted connection and clock."""
 
+import socket
 import threading
+from types import SimpleNamespace
 
 import pytest
 from harness.scripted_link import route, seat
+from limnoria_copilot.output.link import _SocketLink
 from limnoria_copilot.output.outbox import Outbox
 from limnoria_copilot.output.wire import Style
 
@@ -308,6 +311,24 @@ def test_unloading_hands_over_all_that_can_be_sent(paced):
     paced.outbox.close(connected=True)
     assert paced.link.lines == ["1", "2"]
     assert paced.receipts == ["#a"]
+
+
+def test_unloading_vouches_for_nothing_on_a_connection_that_is_gone(paced):
+    paced.post(ann := route(), "1")
+    paced.receipt(ann, "lost")
+    paced.link.hung_up = True
+    paced.outbox.close(connected=True)
+    assert not paced.receipts
+
+
+def test_a_link_knows_that_the_server_has_hung_up_before_its_last_words_are_read():
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        link = _SocketLink(SimpleNamespace(driver=SimpleNamespace(conn=ours)), None, None)
+        theirs.send(b"ERROR :Killed")
+        assert not link.is_hung_up()
+        theirs.close()
+        assert link.is_hung_up()
 
 
 @pytest.mark.parametrize(("backed_up", "receipts"), [(False, ["#a"]), (True, [])])
