@@ -32,13 +32,13 @@ class References:
         return self.given
 
     async def search(self, query: str, source: Source | None, since: float) -> str:
+        is_partial = source in (None, Source.DOCS) and self._library.lacks_docs(self._request)
         found = await self._library.search(self._request, query, source, since)
         found = passages.fitting(found, links=True)
         self.given = [*found, *self.given]
         self._memory.hold(found)
-        if not found and self._library.is_reading(self._request):
-            return "Nothing matches so far, but the docs are still being indexed."
-        return passages.shown(found, links=True)
+        shown = passages.shown(found, links=True)
+        return f"Some docs are not indexed yet.\n{shown}" if is_partial else shown
 
     def citing(self) -> Citing:
         """For one reply. Only docs have tags, which a session may hold from before a restart."""

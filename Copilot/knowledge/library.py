@@ -18,7 +18,7 @@ from ..store.gaps import Gap
 from ..store.state import Store
 from ..text.plain import size
 from .docs.library import Docs
-from .docs.progress import State
+from .docs.progress import Progress, State
 from .finder import Finder
 from .index import Index, load_model
 from .index.query import parse
@@ -140,8 +140,14 @@ class Library:
 
     def is_reading(self, request: Request) -> bool:
         """Whether any of its docs are yet to be indexed whole."""
-        sources = (source for each in request.knowledge for source in each.docs)
-        return any(self.docs.progress(source).state is State.INDEXING for source in sources)
+        return any(each.state is State.INDEXING for each in self._progress(request))
+
+    def lacks_docs(self, request: Request) -> bool:
+        """The same, or a fault has cut the first reading short."""
+        return any(not each.checked for each in self._progress(request))
+
+    def _progress(self, request: Request) -> list[Progress]:
+        return [self.docs.progress(source) for each in request.knowledge for source in each.docs]
 
     def counts(self, request: Request) -> Counter[Source]:
         """Of the passages that the request can draw on. It blocks."""

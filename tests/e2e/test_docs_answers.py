@@ -187,6 +187,17 @@ def test_docs_are_read_before_the_first_question_in_private(start_bot, docs):
     wait_for(lambda: files_holding(bot.data_dir, "listens on port 7100"), timeout=60)
 
 
+def test_a_search_says_when_some_docs_are_missing_from_it(start_bot, model, docs, tmp_path):
+    (tmp_path / "empty").mkdir()
+    bot = start_bot({"docs": docs})
+    owner, search = bot.person("owner"), Call("search", query=QUESTION)
+    indexed(owner)
+    assert "not indexed" not in ask(owner, model, "look", search).tool_results[-1]
+    configure(owner, "docs", f"{docs} {tmp_path / 'empty'}")
+    result = ask(owner, model, "look again", search).tool_results[-1]
+    assert "not indexed yet" in result and ANSWER in result
+
+
 def test_a_frequent_question_keeps_its_docs(start_bot, model, docs):
     bot = start_bot({"docs": docs, "limits.perMinute": 0})
     indexed(bot.person("alice"))

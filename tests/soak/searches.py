@@ -61,7 +61,7 @@ class Searches:
             self.outcomes[f"found in {ask.kind}"] += 1
         elif earlier and earlier.who in self._opted_out:
             self.outcomes["withheld after an opt-out"] += 1
-        elif "still being indexed" in result:
+        elif "not indexed yet" in result:
             self.outcomes["told that indexing goes on"] += 1
         elif self._spans.during(ask.sent, time.perf_counter(), ["full disk"]) or (
             earlier
