@@ -109,7 +109,7 @@ class Approvals:
     async def _wait_for(self, action: Action) -> Decision:
         request, output = self._request, self._output
         id_ = new_id(self._plans.get(request.conversation))
-        detail = action.detail or _summary(action)
+        detail = action.detail or action.summary
         pending = Pending(id_, detail, action.secret, askers=self._steering.askers)
         decision: asyncio.Future[Decision] = asyncio.get_running_loop().create_future()
         decision.add_done_callback(lambda _decision: self._changed())
@@ -117,7 +117,7 @@ class Approvals:
         self._changed()
         output.act(request.route, self._line(pending, action), pending.shown)
         output.alert(
-            request, Event.APPROVAL, _("Action %s waits for approval.") % id_, _summary(action)
+            request, Event.APPROVAL, _("Action %s waits for approval.") % id_, action.summary
         )
         await self._life.wait(decision, EXPIRY_SECONDS)
         if not decision.cancelled():
@@ -138,7 +138,7 @@ class Approvals:
         head += "" if settings.self_approval else _(" from an approver who has not asked for it")
         head = addressed(self._request, head, self._steering.guest)
         room = action_width(route) - size(head) - size(" → ")
-        summary = visible(_summary(action))
+        summary = visible(action.summary)
         if action.kind is Kind.WRITE:
             # Otherwise a file's name could pose as the change.
             summary = re.sub("[«»]", lambda mark: ascii_only(mark[0]), summary)
@@ -161,11 +161,6 @@ class Approvals:
         language = "diff" if action.kind is Kind.WRITE else "text"
         page = Page(visible(action.summary)[:200], fenced(text, language), (), time.time())
         return self._request.settings.page_url + self._pages.add(self._request.conversation, page)
-
-
-def _summary(action: Action) -> str:
-    """An action that seldom needs an approver may have only its record."""
-    return action.summary or action.record
 
 
 def action_width(route: Route) -> int:

@@ -12,7 +12,7 @@ from ..core.clock import Clock
 from ..core.job import Job
 from ..core.log import Log
 from ..core.protocols import Commands, Output, View
-from ..core.request import ConversationId, Request, Route, ThreadId
+from ..core.request import ConversationId, Request, Route, ThreadId, Unfinished
 from ..core.status import Board
 from ..knowledge.library import Library
 from ..runtime.pool import Runtimes
@@ -112,6 +112,7 @@ class Assembly:
     def _thread(
         self,
         id_: ThreadId,
+        submit: Callable[[Request], None],
         *,
         rested: Callable[[ThreadId], None],
         afterwards: Callable[[Request, Collection[str]], None],
@@ -131,6 +132,7 @@ class Assembly:
             publish=partial(self.board.__setitem__, id_),
             rested=partial(rested, id_),
             afterwards=afterwards,
+            submit=submit,
         )
 
     async def rehearse(self, request: Request) -> Ending:
@@ -246,7 +248,7 @@ class Assembly:
             # The task ends only when the runtime is idle, and a kill may come before that.
             is_whole = isinstance(event, events.Reply) and speaker.has_finished
             if is_whole and not request.settings.workspace:
-                store.tasks.answered(request.id)
+                store.tasks.answered(Unfinished.of(request))
 
         task = Task(
             request,

@@ -16,7 +16,10 @@ class Conversation:
     """It holds only the threads that are at work, or have a session connected."""
 
     def __init__(
-        self, new_thread: Callable[[ThreadId], Thread], slots: Slots, reporter: Reporter
+        self,
+        new_thread: Callable[[ThreadId, Callable[[Request], None]], Thread],
+        slots: Slots,
+        reporter: Reporter,
     ) -> None:
         self.threads: dict[ThreadId, Thread] = {}
         # A summary that is being made, which must not outlast an erasure.
@@ -36,7 +39,7 @@ class Conversation:
 
     def thread(self, id_: ThreadId) -> Thread:
         if id_ not in self.threads:
-            self.threads[id_] = thread = self._new_thread(id_)
+            self.threads[id_] = thread = self._new_thread(id_, self.submit)
             for done in self._erasures:
                 thread.stand_still(done)
         return self.threads[id_]

@@ -36,6 +36,8 @@ class Reporter:
         self._tell(request, _("I was reloaded before I got to your request. Please ask again."))
 
     def ended(self, request: Request, ending: Ending, answer: str, *, was_long: bool) -> None:
+        # A yes to its last words is not meant for a plan that was made meanwhile.
+        self._proposals.outdate(request)
         held = ending.outcome is Outcome.HELD
         how = _("Say copilot resume to go on, or copilot abort.") if held else ""
         if ending.event:
@@ -49,7 +51,7 @@ class Reporter:
             self.refused(request, ending.message)
         elif ending.outcome is not Outcome.AMENDED:
             if ending.outcome is Outcome.ANSWERED:
-                self._tasks.answered(request.id)
+                self._tasks.answered(Unfinished.of(request))
             if ending.outcome is Outcome.ANSWERED and request.plan:
                 self._proposals.make(request, answer)
             elif ending.outcome is Outcome.ANSWERED and was_long:

@@ -39,7 +39,7 @@ class Chore:
 
 class Thread:
     """`publish` is told of each change of status. `afterwards` compacts or clears the whole
-    conversation, when a tool has asked for that."""
+    conversation, when a tool has asked for that. `submit` takes what is for another thread."""
 
     def __init__(
         self,
@@ -55,6 +55,7 @@ class Thread:
         publish: Callable[[Status], None],
         rested: Callable[[], None],
         afterwards: Callable[[Request, Collection[str]], None],
+        submit: Callable[[Request], None],
     ) -> None:
         self._history = history
         self._oversight = oversight
@@ -67,6 +68,7 @@ class Thread:
         self._publish = publish
         self._rested = rested
         self._afterwards = afterwards
+        self._submit = submit
         self._queue: deque[Request | Chore] = deque()
         self._running: Running | None = None
         self._worker: asyncio.Task[None] | None = None
@@ -282,14 +284,17 @@ class Thread:
 
     def _conclude(self, running: Running, ending: Ending) -> None:
         # What came too late to steer it is answered next.
-        for late in reversed(running.steering.unheard()):
+        request, places = running.task.request, itertools.count(ending.outcome is Outcome.AMENDED)
+        for late in running.steering.unheard():
             if self._closing:
                 self._reporter.turned_away(late)
+            elif late.thread == request.thread:
+                self._queue.insert(next(places), late)
             else:
-                self._queue.insert(ending.outcome is Outcome.AMENDED, late)
+                self._submit(late)
         took = self._clock.time() - running.task.life.since
         was_long = bool(running.progress.steps) and took > LONG_TASK_SECONDS
-        self._ending, request = ending, running.task.request
+        self._ending = ending
         if not request.job:
             self._reporter.ended(request, ending, running.speaker.last_text, was_long=was_long)
         self._changed()

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Collection
-from dataclasses import replace
 
 from supybot.commands import optional
 
@@ -51,8 +50,9 @@ class Approvers(Group):
         if isinstance(pending, Plan):
             self._require_settled(pending)
             text = f"The plan is approved. Carry it out.\n{pending.detail}"
-            request = self._intake.take(caller, text, words=pending.words, author=pending.author)
-            request = replace(request, authors=pending.askers)
+            request = self._intake.take(
+                caller, text, words=pending.words, author=pending.author, authors=pending.askers
+            )
             self._runner.post(lambda agent: agent.resume(request), request.route)
         self._decide(caller, pending, Decision(True, caller.person.user, whole_task=bool(task)))
 
@@ -120,8 +120,10 @@ class Approvers(Group):
             raise Trouble(_("Say what to change, as in: copilot revise %s add a test") % plan.id)
         text = f"Revise the plan, and give all of it again: {wish}\nThe plan so far:\n{plan.detail}"
         words = f"{plan.words}\n{wish}"
-        request = self._intake.take(caller, text, plan=True, words=words, author=plan.author)
-        request = replace(request, authors=(*plan.askers, *caller.person.own_keys))
+        authors = (*plan.askers, *caller.person.own_keys)
+        request = self._intake.take(
+            caller, text, plan=True, words=words, author=plan.author, authors=authors
+        )
         self._store.plans.revise(caller.conversation, plan, request.id)
         self._runner.post(lambda agent: agent.resume(request), request.route)
 

@@ -1,6 +1,5 @@
 """Commands for anyone who talks to the agent."""
 
-from dataclasses import replace
 from functools import partial
 
 from supybot.commands import optional
@@ -85,26 +84,34 @@ class Everyone(Group):
         Ends your task and drops its unsent lines. An op can stop someone else's, or all. With an
         id, or with nothing else to stop, it holds a job.
         """
-        conversation = caller.conversation
-        everything = [each for status in self._board.busy(conversation) for each in status.requests]
+        conversation, person = caller.conversation, caller.person
+        statuses = self._board.busy(conversation)
+        everything = [each for status in statuses for each in status.requests]
         requests = [each for each in everything if not each.job]
         routes = [*(each.route for each in requests), *self._outbox.routes(caller.network)]
         busy = {route.seat for route in routes if route.seat and route.conversation == conversation}
-        own = {each.asker.seat for each in requests if each.belongs_to(caller.person)}
-        own |= busy & {caller.person.seat}
+        own = {each.asker.seat for each in requests if each.belongs_to(person)}
+        own |= busy & {person.seat}
         if split_id(nick or "")[0] or (everything != requests and not (nick or own)):
             return self._desk.stop(caller, nick)
         if nick:
             busy |= {each.asker.seat for each in everything}
-            own |= busy & {caller.person.seat}
-        seats = stopping.meant(
-            busy, own, nick or "", partial(fold, caller.irc), op=caller.person.op
-        )
-        self._pager.drop(lambda route: route.conversation == conversation and route.seat in seats)
+            own |= busy & {person.seat}
+        seats = stopping.meant(busy, own, nick or "", partial(fold, caller.irc), op=person.op)
+        # A plan runs in its approver's name, whose other work is not its author's to stop.
+        anyones = person.op and bool(nick or not own)
 
         def which(request: Request) -> bool:
-            return request.asker.seat in seats and bool(nick or not request.job)
+            may = anyones or request.belongs_to(person)
+            return may and request.asker.seat in seats and bool(nick or not request.job)
 
+        silenced = seats if anyones else seats & {person.seat}
+        silenced |= {
+            each.running.asker.seat for each in statuses if each.running and which(each.running)
+        }
+        self._pager.drop(
+            lambda route: route.conversation == conversation and route.seat in silenced
+        )
         self._runner.post(lambda agent: agent.stop(conversation, which))
         return _("Stopped.")
 
@@ -121,12 +128,15 @@ class Everyone(Group):
             raise Trouble(refusal)
         text = f"Go on with this interrupted task. Check what is already done.\n{held.text}"
         text += f"\nGuidance: {guidance}" if guidance else ""
-        if not (held.typed and held.person in caller.person.keys):
+        own = caller.person.keys
+        if not (held.typed and held.person in own and held.author in ("", *own)):
             # The words are someone else's, so they get none of the caller's authority.
             caller = self._intake.caller(caller.irc, caller.msg, typed=False)
         words = f"{held.words}\n{guidance or ''}".strip()
-        request = self._intake.take(caller, text, plan=held.plan, words=words)
-        request = replace(request, authors=(held.person, *caller.person.own_keys))
+        authors = tuple(dict.fromkeys([held.person, *held.authors, *caller.person.own_keys]))
+        request = self._intake.take(
+            caller, text, plan=held.plan, words=words, author=held.author, authors=authors
+        )
         self._store.tasks.release(held)
         self._runner.post(lambda agent: agent.resume(request), request.route)
 

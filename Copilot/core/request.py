@@ -263,6 +263,8 @@ class Unfinished:
     plan: bool
     typed: bool
     reason: str = ""
+    author: str = ""
+    authors: tuple[str, ...] = ()
 
     @property
     def nick(self) -> str:
@@ -282,4 +284,6 @@ class Unfinished:
             request.plan,
             asker.typed,
             reason,
+            request.author,
+            request.authors,
         )

@@ -52,6 +52,9 @@ class Controls:
         intake, conversation = self._intake, caller.conversation
         jobs = intake.store.jobs.of(conversation)
         match name:
+            # The word may be the answer to the agent's question.
+            case "undo" | "merge" | "push" | "discard" if intake.awaits_answer(caller):
+                return False
             case "more":
                 return self._pager.continuable(caller.route) is not None
             case "stop":

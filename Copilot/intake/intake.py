@@ -133,13 +133,15 @@ class Intake:
         plan: bool = False,
         words: str | None = None,
         author: str = "",
+        authors: tuple[str, ...] = (),
     ) -> Request:
         """A request that is admitted and stored, so that it will be answered or explained.
 
         `words` is as much of it as people wrote, if that is not all.
         """
         words = text if words is None else words
-        request = replace(self.request(caller, words, plan=plan), text=text, author=author)
+        request = self.request(caller, words, plan=plan)
+        request = replace(request, text=text, author=author, authors=authors)
         self.store.tasks.add(Unfinished.of(request))
         return request
 

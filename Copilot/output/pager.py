@@ -74,9 +74,11 @@ class Pager:
         """Drops what is unsent on those routes, in the outbox too."""
         self._outbox.drop(unwanted)
         for recent in self._recent.values():
-            for answer in [each for each in recent if unwanted(each.route)]:
-                answer.dropped = True
-                recent.remove(answer)
+            for place, answer in enumerate(list(recent)):
+                if unwanted(answer.route):
+                    answer.dropped = True
+                    # It goes on hiding earlier ones from `more`.
+                    recent[place] = Answer(answer.route, complete=True, hostmask=answer.hostmask)
 
     def erase(self, conversation: ConversationId) -> None:
         """Forgets what is behind `more` there."""

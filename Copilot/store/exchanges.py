@@ -9,16 +9,21 @@ from ..core.exchange import Exchange
 from ..core.request import ConversationId
 from . import columns
 from .database import Database
+from .optouts import OptOuts
 
 _COLUMNS = "at, asker, nick, request, words, answer, session, guests, voices, audience, id"
 _MOST_WITH_LINKS = 200
 
 
 class Exchanges:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, optouts: OptOuts) -> None:
         self._database = database
+        self._optouts = optouts
 
     def add(self, conversation: ConversationId, exchange: Exchange) -> None:
+        """Nothing, if someone opted out of a channel's while it was being made."""
+        if conversation.channel and any(map(self._optouts.covers, exchange.voices)):
+            return
         self._database.write(
             "INSERT INTO exchanges VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(conversation.key, exchange.at, exchange.asker, exchange.nick, exchange.request),

@@ -41,9 +41,18 @@ class Plans:
         """It takes the place of its author's last one. Returns it as it is kept."""
         plan = replace(plan, shown=_Shown(lambda: self._save(conversation, plan.author)))
         with self._database.lock:
-            self.remove(conversation, plan.author)
             self._plans.setdefault(conversation.key, {})[plan.author] = plan
         return plan
+
+    def settle(self, conversation: ConversationId, plan: Plan, earlier: Plan | None) -> None:
+        """Its line has arrived or been dropped. If nobody has seen it, the earlier one stands."""
+        with self._database.lock:
+            if plan.shown.is_set() or plan.id not in (each.id for each in self.get(conversation)):
+                return
+            self.remove(conversation, plan.author)
+            if earlier:
+                self._plans[conversation.key][plan.author] = replace(earlier, needs_id=True)
+                self._save(conversation, plan.author)
 
     def outdate(self, conversation: ConversationId) -> None:
         """The talk has moved on."""

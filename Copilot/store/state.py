@@ -38,12 +38,12 @@ class Store:
     def __init__(self, directory: Path, log: Log) -> None:
         self.database = Database(directory / "state.sqlite3", log)
         self.threads = Threads(self.database)
-        self.exchanges = Exchanges(self.database)
         self.tasks = Tasks(self.database)
         self.usage = Usage(self.database)
         self.connections = connections.Connections(self.database)
         self.users = users.Users(self.database)
         self.optouts = OptOuts(self.database)
+        self.exchanges = Exchanges(self.database, self.optouts)
         self.announcements = Announcements(self.database)
         self.closures = Closures(self.database)
         self.audit = Audit(self.database)

@@ -1,10 +1,13 @@
 """Requests that have not had their answer yet, so that none is lost to a restart."""
 
+import json
 import threading
 from dataclasses import replace
 
 from ..core.request import ConversationId, Person, Unfinished
 from .database import Database
+
+_INTO = "INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?, ?, ?)"
 
 
 class Tasks:
@@ -19,11 +22,12 @@ class Tasks:
         self._lock = threading.Lock()
         self._held: dict[ConversationId, tuple[Unfinished, ...]] = {}
         self._unreported: dict[str, list[tuple[str, Unfinished]]] = {}
-        for id_, network, channel, scope, *rest, state in database.read(
+        for id_, network, channel, scope, *rest, authors, state in database.read(
             "SELECT id, network, channel, scope, target, hostmask, person, text, words, plan,"
-            " typed, reason, state FROM tasks ORDER BY id"
+            " typed, reason, author, authors, state FROM tasks ORDER BY id"
         ):
             task = Unfinished(id_, ConversationId(network, channel, scope), *rest)
+            task = replace(task, authors=tuple(json.loads(authors)))
             if state == "held":
                 self.hold(task)
             else:
@@ -34,12 +38,7 @@ class Tasks:
         return self._unreported.pop(network, [])
 
     def add(self, task: Unfinished) -> None:
-        conversation = task.conversation
-        self._database.write(
-            "REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 'queued', ?)",
-            *(task.id, conversation.network, conversation.channel, conversation.scope, task.target),
-            *(task.hostmask, task.person, task.text, task.plan, task.typed, task.words),
-        )
+        self._database.record(("tasks", task.id), f"REPLACE {_INTO}", *_row(task, "queued"))
 
     def start(self, id_: int) -> None:
         self._database.write("UPDATE tasks SET state = 'running' WHERE id = ?", id_)
@@ -49,9 +48,12 @@ class Tasks:
         statement = "UPDATE tasks SET hostmask = ? WHERE (network, hostmask) = (?, ?)"
         self._database.write(statement, new, network, old)
 
-    def answered(self, id_: int) -> None:
-        statement = "UPDATE tasks SET state = 'answered', text = '', words = '' WHERE id = ?"
-        self._database.record(("tasks", id_), statement, id_)
+    def answered(self, task: Unfinished) -> None:
+        """Its row is not there yet if the disk was full when it was taken."""
+        statement = f"INSERT {_INTO} ON CONFLICT (id)"
+        statement += " DO UPDATE SET state = 'answered', text = '', words = ''"
+        row = _row(replace(task, text="", words=""), "answered")
+        self._database.record(("tasks", task.id), statement, *row)
 
     def finish(self, id_: int) -> None:
         self._database.record(("tasks", id_), "DELETE FROM tasks WHERE id = ?", id_)
@@ -100,3 +102,12 @@ class Tasks:
 
     def all_held(self) -> list[Unfinished]:
         return [task for held in self._held.copy().values() for task in held]
+
+
+def _row(task: Unfinished, state: str) -> tuple[object, ...]:
+    conversation = task.conversation
+    return (
+        *(task.id, conversation.network, conversation.channel, conversation.scope, task.target),
+        *(task.hostmask, task.person, task.text, task.plan, task.typed, state, task.words),
+        *(task.author, json.dumps(task.authors)),
+    )

@@ -1,11 +1,13 @@
 """Offers the plugin's tools to a session, and runs them."""
 
+import json
 from collections import Counter
+from dataclasses import replace
 from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
-from ..core.action import Action
+from ..core.action import Action, Kind
 from ..core.audience import Audience, Voices
 from ..core.blueprint import Result, ToolSpec
 from ..core.errors import Trouble
@@ -49,13 +51,14 @@ class Toolbox:
 
     async def call(self, name: str, arguments: Any) -> Result:
         try:
-            intent, most = await self._declare(name, _as_object(arguments))
+            given = _as_object(arguments)
+            intent, most = await self._declare(name, given)
             if most and self._uses[name] >= most:
                 raise Trouble(f"That can be done {most} times in a task, and has been.")
             self._uses[name] += 1
             if intent.consent:
                 await intent.consent()
-            await self._gate.permit(intent.action)
+            await self._gate.permit(_spelled_out(intent.action, name, given))
             result: Result = await intent.run()
         except Exception as error:
             return Result(self._log.explain(error), ok=False)
@@ -68,6 +71,14 @@ class Toolbox:
         if tool := TOOLS.get(name):
             return await tool.declare(self._context, _parse(tool, given)), tool.most
         return await self._plugins.declare(self._context.request, name, given), MOST_USES
+
+
+def _spelled_out(action: Action, name: str, given: dict[str, Any]) -> Action:
+    """One that seldom needs an approver has no summary of its own, but they must see it whole."""
+    if action.summary or action.kind is Kind.FREE:
+        return action
+    arguments = json.dumps(given, ensure_ascii=False) if given else ""
+    return replace(action, summary=f"{action.record or name} {arguments}".strip())
 
 
 def _as_object(arguments: Any) -> dict[str, Any]:

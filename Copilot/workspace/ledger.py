@@ -76,9 +76,11 @@ class Ledger:
         ran = await self._run("merge-tree", "--write-tree", "-z", commit, team)
         text = (ran if ran.status == 1 and ran.output else succeeded(ran)).text
         listed, _gap, said = text.partition("\0\0")
-        modes = {name: mode for mode, name in re.findall(r"\0(\d+) \w+ \d\t([^\0]+)", listed)}
+        staged = re.findall(r"\0(\d+) \w+ (\d)\t([^\0]+)", listed)
+        names = list(dict.fromkeys(name for _mode, _stage, name in staged))
         lines = re.findall(r"\0CONFLICT \([^\0]*\0([^\0]+)", said)
-        links = (name for name, mode in modes.items() if mode == _LINK)
+        linked = {(stage, name) for mode, stage, name in staged if mode == _LINK}
+        links = (name for name in names if {("2", name), ("3", name)} <= linked)
         lines += (f"CONFLICT (link): {name} has this job's target" for name in links)
         sides = {commit: "this job", team: "the team's commit"}
         # After a tilde, it is part of a name that git has given to a file.
@@ -87,7 +89,7 @@ class Ledger:
             lambda id_: sides[id_[0]],
             "\n".join(map(one_line, lines)),
         )
-        return Combined(listed.partition("\0")[0], list(modes), report)
+        return Combined(listed.partition("\0")[0], names, report)
 
     async def change(self, commit: str) -> Change:
         listed = await self.git("diff", "--numstat", "--no-renames", "-z", f"{commit}^", commit)

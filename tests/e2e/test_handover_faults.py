@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import Hang, free_port, wait_for
+from harness import Call, Hang, free_port, wait_for
 from harness.talk import rows
 from harness.team import FIX, commit, copies, delegate, ended, git, shell
 
@@ -31,18 +31,21 @@ def test_conflicts_without_markers_lose_nothing_and_are_named(start_team, repo, 
 
 def test_a_link_or_a_directory_in_conflict_is_named_as_it_is(start_team, repo, model):
     (repo / "link").symlink_to("old")
-    git(repo, "add", "link")
+    (repo / "gone").symlink_to("old")
+    git(repo, "add", "link", "gone")
     commit(repo, {"README": "Read me.\n"})
     bot = start_team()
     ann = bot.person("ann")
-    delegate(ann, model, "all", FIX, shell("ln -sf job link; echo x > docs"))
-    (repo / "link").unlink()
-    (repo / "link").symlink_to("team")
-    git(repo, "add", "link")
+    delegate(ann, model, "all", FIX, shell("ln -sf job link; rm gone; echo x > docs"))
+    for name in ("link", "gone"):
+        (repo / name).unlink()
+        (repo / name).symlink_to("team")
+        git(repo, "add", name)
     commit(repo, {"docs/index": "y\n"})
     ann.say("#chan", "@copilot revise 1")
-    assert "READ THE DIFF for 2 conflicts" in ended(ann, 1)
+    assert "READ THE DIFF for 3 conflicts" in ended(ann, 1)
     told = model.requests[-1].last_user
+    assert "gone has this job" not in told
     (aside,) = (copies(bot)[0] / "work").glob("docs~*")
     assert aside.name in told and "link has this job's target" in told
 
@@ -86,3 +89,14 @@ def test_a_new_nick_does_not_keep_a_job_alive(start_team, model):
     ann.rename("ann_away")
     renamed = "(SELECT at FROM jobs WHERE hostmask LIKE 'ann_away!%')"
     assert wait_for(lambda: rows(bot, renamed)) == [touched]
+
+
+def test_a_one_word_answer_to_the_agent_merges_nothing(start_team, repo, model):
+    ann = start_team().person("ann")
+    delegate(ann, model, "fix add", FIX)
+    model.script(Call("irc_ask", question="Do you merge or rebase?"), "Noted.")
+    ann.say("#chan", "bot: help me with my other project")
+    ann.expect("merge or rebase")
+    ann.say("#chan", "bot: merge")
+    ann.expect("Noted")
+    assert "a - b" in (repo / "calc.py").read_text()

@@ -4,7 +4,7 @@ import contextlib
 import sqlite3
 
 import pytest
-from harness import Call, wait_for
+from harness import Call, Gate, Say, wait_for
 from harness.talk import ask, configure, files_holding, idle, rows
 
 DECISION = "we decided to move the database to zanzibar"
@@ -109,6 +109,19 @@ def test_what_it_was_told_is_recalled_after_a_restart_until_clear(bot, model):
     alice.say("#chan", "@copilot clear")
     alice.expect("is erased")
     assert not files_holding(bot.data_dir, "walrus")
+
+
+def test_a_summary_that_an_opt_out_overtakes_is_not_kept(bot, model):
+    alice, op, gate = bot.person("alice"), bot.person("chanop", mode="+o"), Gate()
+    ask(alice, model, "the staging server is called walrus")
+    model.script(Say([gate, "A walrus came up."]))
+    op.say("#chan", "@copilot compact")
+    gate.wait()
+    alice.say("#chan", "@copilot optout")
+    wait_for(lambda: not rows(bot, "exchanges"))
+    gate.open()
+    op.expect("summary")
+    assert not rows(bot, "exchanges")
 
 
 def test_an_opt_out_erases_requests_from_an_earlier_connection_and_their_summary(bot, model):

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from harness import Call, Fail, Gate, Say, wait_for
-from harness.talk import ASKS, approve, ask, configure, files_holding, idle, texts
+from harness.talk import ASKS, approve, ask, configure, files_holding, idle, status, texts
 
 FIX = Call("edit", path="calc.py", old_str="a - b", new_str="a + b")
 PLAN = r"can start this plan with @copilot approve (\w+),"
@@ -251,6 +251,80 @@ def test_a_plans_author_steers_and_stops_it_but_gains_no_authority(team, project
     command(alice, "stop", "Stopped")
     idle(alice)
     command(alice, "undo", "Took back the change to one, three, two")
+
+
+def test_a_revision_whose_lines_are_stopped_leaves_the_plan_too(team, model):
+    alice = team(throttle=0.3).person("alice")
+    model.script("1. The first way.", "".join(f"{n}. {'Step. ' * 60}\n" for n in range(1, 5)))
+    alice.say("#chan", "@copilot plan fix it")
+    first = plan_id(alice)
+    command(alice, "revise longer", "Step")
+    command(alice, "stop", "Stopped")
+    command(alice, f"discard {first}", f"Discarded {first}")
+
+
+def test_a_yes_to_ones_own_answer_starts_no_plan_that_was_made_meanwhile(team, model):
+    bot, gate = team(), Gate()
+    alice, dev = bot.person("alice"), bot.person("dev")
+    model.script(Say([gate, "Want an example?"]), "1. Delete it all.", "Here is one.")
+    dev.say("#chan", "bot: what is a closure?")
+    gate.wait()
+    alice.say("#chan", "@copilot plan delete it all")
+    plan_id(dev)
+    gate.open()
+    dev.expect("Want an example")
+    wait_for(lambda: "working" not in status(dev))
+    dev.say("#chan", "bot: yes")
+    dev.expect("Here is one")
+    assert "Carry it out" not in model.requests[-1].text
+    alice.say("bot", "copilot plan alone")
+    alice.expect("AI", target="alice")
+    command(alice, "discard", "No plan is waiting", "bot")
+
+
+def test_a_plans_author_has_no_say_in_the_approvers_other_work(team, model):
+    bot, gate, late = team(), Gate(), Gate()
+    alice, dev = bot.person("alice"), bot.person("dev")
+    model.script("1. Think.", Say([gate, "Dev's own."]), "1. Think.", Say([late, "Carried out."]))
+    alice.say("#chan", "@copilot plan think")
+    plan = plan_id(dev)
+    dev.say("#chan", "bot: my own business")
+    gate.wait()
+    dev.say("#chan", f"@copilot approve {plan}")
+    wait_for(lambda: "1 in the queue" in status(dev))
+    command(alice, "stop dev", "Stopped")
+    gate.open()
+    dev.expect("Dev's own")
+
+    alice.say("#chan", "@copilot plan think again")
+    dev.say("#chan", f"@copilot approve {plan_id(dev)}")
+    late.wait()
+    alice.say("#chan", "bot: too late to steer")
+    command(alice, "status", "State: working")
+    late.open()
+    idle(alice)
+    assert "too late to steer" in model.requests[-1].last_user
+    assert "my own business" not in model.requests[-1].text.removesuffix(
+        model.requests[-1].last_user
+    )
+
+
+def test_a_steered_plan_shows_what_it_asks_for_and_gains_nothing_by_a_restart(team, model):
+    bot, gate = team(), Gate()
+    alice, dev = bot.person("alice"), bot.person("dev", mode="+o")
+    remind = Call("remind", when="in 1 hour", text="psst", to="lead")
+    model.script("1. Look.", [Say([gate]), Call("irc_who")], remind, Call("clear_context"), "Done.")
+    alice.say("#chan", "@copilot plan look")
+    dev.say("#chan", f"@copilot approve {plan_id(dev)}")
+    gate.wait()
+    alice.say("#chan", "bot: tell lead, and clear the history")
+    command(alice, "status", "State: working")
+    gate.open()
+    dev.expect(f"{ASKS}.*set a reminder .*psst.*lead")
+    bot.restart()
+    dev.expect("resume")
+    command(dev, "resume", "Done")
+    assert "Only" in model.requests[-1].tool_results[-1]
 
 
 def test_code_can_be_copied_and_commands_stay_inert(start_bot, model):

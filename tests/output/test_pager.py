@@ -108,3 +108,10 @@ def test_ones_own_answer_outlasts_many_of_other_peoples(edge):
     for number in range(200):
         answer(edge, "bob", 1 + number % 5)
     assert more(edge, "alice")[0].endswith("to-alice-3")
+
+
+def test_a_stop_uncovers_nobody_elses_answer(edge):
+    answer(edge, "alice", 3)
+    answer(edge, "bob", 1)
+    edge.pager.drop(lambda route: route.seat.nick == "bob")
+    assert not more(edge, "bob")

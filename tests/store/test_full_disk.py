@@ -53,7 +53,7 @@ def test_it_is_made_up_for(open_store, afterwards):
     reminder = store.reminders.add(Reminder(HERE, "tea", ANN, ANN, ANN.keys, 0, 1, "", None))
     store.plans.propose(HERE, Plan("a11", "1. Think.", author="ann", words="")).shown.set()
     with unwritable(store):
-        store.tasks.answered(1)
+        store.tasks.answered(tasks[0])
         store.tasks.finish(1)
         store.tasks.reported(store.tasks.hold(tasks[1], "Out of time."))
         store.jobs.change(merged.id, stage=Stage.DONE)
@@ -89,3 +89,22 @@ def test_what_was_refused_stays_undone(open_store):
 )
 def test_the_runtimes_full_disk_is_not_blamed_on_the_model(status, text, cause):
     assert classify(status, text, None).cause is cause
+
+
+def test_a_request_that_was_taken_meanwhile_is_saved_late(open_store):
+    store = open_store()
+    tasks = [
+        Unfinished(
+            n, HERE, "#chan", ANN.hostmask, "ann", "go", "go", False, True, "", "bo", ("bo",)
+        )
+        for n in (1, 2, 3)
+    ]
+    with unwritable(store):
+        for task in tasks:
+            store.tasks.add(task)
+        store.tasks.answered(tasks[1])
+        store.tasks.finish(3)
+    store.database.close()
+    waiting, answered = open_store().tasks.take_unreported("test")
+    assert waiting == ("queued", tasks[0])
+    assert (answered[0], answered[1].text) == ("answered", "")

@@ -2,6 +2,8 @@ ALTER TABLE retired ADD COLUMN doomed INTEGER NOT NULL DEFAULT 0;
 UPDATE retired SET doomed = place NOT IN (SELECT place FROM conversations);
 
 ALTER TABLE tasks ADD COLUMN words TEXT NOT NULL DEFAULT '';
+ALTER TABLE tasks ADD COLUMN author TEXT NOT NULL DEFAULT '';
+ALTER TABLE tasks ADD COLUMN authors TEXT NOT NULL DEFAULT '[]';
 UPDATE tasks SET words = text WHERE text NOT LIKE '%The plan is approved. Carry it out.%';
 
 -- Such an action may quote a message or a file.
