@@ -247,7 +247,7 @@ class Assembly:
         def note_answer(event: events.Event) -> None:
             # The task ends only when the runtime is idle, and a kill may come before that.
             is_whole = isinstance(event, events.Reply) and speaker.has_finished
-            if is_whole and not request.settings.workspace:
+            if is_whole and not (silent or request.settings.workspace):
                 store.tasks.answered(Unfinished.of(request))
 
         task = Task(

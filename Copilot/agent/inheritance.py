@@ -38,6 +38,7 @@ class Inheritance:
         shared = ThreadId(request.conversation)
         if (
             memory.record.session
+            or request.job
             or shared == request.thread
             or self._threads.get(shared) == Record()
         ):

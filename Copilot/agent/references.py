@@ -38,7 +38,9 @@ class References:
         self.given = [*found, *self.given]
         self._memory.hold(found)
         shown = passages.shown(found, links=True)
-        return f"Some docs are not indexed yet.\n{shown}" if is_partial else shown
+        if is_partial:
+            return f"Some docs are not indexed yet.\n{shown or 'Nothing matches so far.'}"
+        return shown
 
     def citing(self) -> Citing:
         """For one reply. Only docs have tags, which a session may hold from before a restart."""

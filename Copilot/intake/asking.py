@@ -3,10 +3,10 @@
 import time
 from typing import Any
 
-from supybot import ircmsgs
+from supybot import callbacks, ircmsgs
 
 from ..irc.names import nick_of
-from . import addressing, pastes, relays
+from . import addressing, pastes, relays, vocabulary
 from .backlog import Backlog
 from .consent import Consent, opted_out
 from .identity import account_of
@@ -32,12 +32,18 @@ class Asking:
             self._intake.refuse(caller, opted_out())
             return False
         request = self._intake.ask(caller, prompt, wait=pastes.wait_for(prompt))
-        # The next line from a bridge outside `relays` may be anyone's.
-        if request and not relays.parse(prompt):
+        if request and not _is_passed_on(msg, prompt):
             self.pastes.begin(_source(irc, msg), request)
         else:
             self.pastes.end(_source(irc, msg))
         return request is not None
+
+    def is_pasted_code(self, irc: Any, msg: Any) -> bool:
+        """Whether it only looks like a command, as a decorator or a hunk's header does."""
+        if not (self.pastes.open and self.pastes.goes_on(_source(irc, msg))):
+            return False
+        words = callbacks.addressed(irc, msg).split()
+        return bool(words) and not vocabulary.resolve(irc, words)
 
     def follows(self, irc: Any, msg: Any, backlog: Backlog) -> bool:
         """Takes a line that does not name the bot, if it goes on a paste or answers the agent."""
@@ -73,6 +79,12 @@ class Asking:
     def _holds_opted_out(self, irc: Any, msg: Any) -> bool:
         account = account_of(irc, msg)
         return self._consent.covers_relayed(irc.network, msg.prefix, account, text_of(msg))
+
+
+def _is_passed_on(msg: Any, prompt: str) -> bool:
+    """The next line from a bridge outside `relays` may be anyone's. But "[Errno 13]" is no name."""
+    may_be = prompt.startswith("<") or (msg.channel and relays.parse(text_of(msg)))
+    return bool(may_be and relays.parse(prompt))
 
 
 def _source(irc: Any, msg: Any) -> pastes.Source:

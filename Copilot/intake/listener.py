@@ -6,11 +6,10 @@ from typing import Any
 
 from supybot import ircmsgs, ircutils
 
-from ..core.request import Route
 from ..irc.standins import is_relayed
 from ..output.outbox import Outbox
 from ..output.pager import Pager
-from ..output.wire import Wire
+from ..output.wire import Post, Wire
 from . import bridges, relays, typed
 from .addressing import Command, Hint, Prompt
 from .asking import Asking
@@ -51,9 +50,10 @@ class Listener:
         self._reader = Reader(self.intake, self._controls)
         self._asking = Asking(self.intake, self.consent)
 
-    def sent(self, route: Route) -> None:
-        self.intake.loops.answered(route.conversation, time.monotonic())
-        self._asking.pastes.answered(route)
+    def sent(self, post: Post) -> None:
+        self.intake.loops.answered(post.route.conversation, time.monotonic())
+        if not post.passing:
+            self._asking.pastes.answered(post.route)
 
     def arrive(self, irc: Any, msg: Any) -> None:
         if "time" in msg.server_tags:
@@ -88,6 +88,11 @@ class Listener:
         if live:
             self.consent.tracker.see(irc, msg.prefix)
         heard = self._reader.read(irc, msg, backlog, direct=reply or not channel, live=live)
+        if live and not heard and self._asking.is_pasted_code(irc, msg):
+            msg.tag("addressed", "")
+            if not channel:
+                msg.tag(PROMPT, msg.args[1])
+            return
         if heard:
             msg.tag("addressed", "")
         if not live:

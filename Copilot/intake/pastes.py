@@ -42,13 +42,8 @@ class Pastes:
         self.open.pop(source, None)
 
     def answered(self, route: Route) -> None:
-        """What they say once they have heard from the bot is no part of what they asked."""
-        self._close(
-            lambda paste: (
-                paste.request.route.seat is route.seat
-                and paste.request.conversation == route.conversation
-            )
-        )
+        """What they say once its answer has begun is no part of what they asked."""
+        self._close(lambda paste: paste.request.route is route)
 
     def goes_on(self, source: Source) -> bool:
         self._close(lambda paste: False)

@@ -14,7 +14,7 @@ _GAP = rf"[\s{_INVISIBLE}]"
 _LINE = re.compile(
     rf"{_GAP}*+(?:\[(?P<origin>[^\[\]]{{1,40}})\]{_GAP}*+)?"
     r"(?:<(?P<angled>.{1,100}?)>|\[(?P<square>.{1,100}?)\]|\* (?P<actor>\S{1,100}))"
-    rf"{_GAP}*?:?\s{_GAP}*+(?P<text>(?s:.+))"
+    rf"{_GAP}*?:?\s[{_INVISIBLE}]*+(?P<text>(?s:\s*+.+))"
 )
 _INNER_ORIGIN = re.compile(r"^\[([^\[\]]+)\] (?=.)| \[([^\[\]]+)\]$")
 

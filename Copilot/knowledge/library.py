@@ -23,7 +23,7 @@ from .finder import Finder
 from .index import Index, load_model
 from .index.query import parse
 from .keeper import Keeper
-from .questions import is_question
+from .questions import is_question_to_the_bot
 from .recall import Recall
 
 # Of notes, that every request is given. A search finds the rest.
@@ -99,7 +99,7 @@ class Library:
         """The request as the owner would see it, if the docs turn out to have no answer."""
         known = request.knowledge[0] if request.knowledge else None
         is_kept = known and known.has_history and (known.docs or known.factoids)
-        if not is_kept or not is_question(request.text) or self.is_reading(request):
+        if not is_kept or not is_question_to_the_bot(request.text) or self.is_reading(request):
             return None
         query = parse(request.text)
         if query.small_talk or query.recalls or not query.subjects:

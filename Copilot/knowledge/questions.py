@@ -9,9 +9,19 @@ _OPENING = re.compile(
     r"|is there|is it possible|(?:does |can )?(?:any|some) ?(?:one|body) (?:know|tell))\b",
     re.IGNORECASE,
 )
+_VERB = re.compile(
+    rf"{_GREETING}(?:why|what|which|when|where|who|how|does|is|are|can|will|should|do (?:i|we))\b"
+    r"(?! you\b)",
+    re.IGNORECASE,
+)
 # Not one within a link.
 _MARK = re.compile(r"\?(?![\w=&])|[？؟]")
 
 
 def is_question(text: str) -> bool:
     return bool(_MARK.search(text) or _OPENING.match(text))
+
+
+def is_question_to_the_bot(text: str) -> bool:
+    """Less is needed of a line that is known to want an answer."""
+    return is_question(text) or bool(_VERB.match(text))

@@ -113,7 +113,14 @@ class Waiting(Generic[T]):
         """Someone who has not spoken counts only at the line's start or end."""
         tokens = text.split()
         ends = (each.strip("@:,;.?!") for each in tokens[:1] + tokens[-1:])
-        spoken = {self._speakers[word] for word in words if word in self._speakers}
+        askers = {each.asker for each in self.open}
+        # The stem of the_dude or ubuntu_user is more often an ordinary word.
+        spoken = {
+            name
+            for place, word in enumerate(words)
+            if (name := self._speakers.get(word)) and word not in _PLAIN
+            if name == word or name in askers or not place
+        }
         return spoken.union(name_of(each) for each in ends if is_member(each))
 
 

@@ -38,7 +38,7 @@ class Outbox:
         self._clock = clock
         self._networks: dict[str, _Network] = {}
         self._receipts: list[tuple[set[Parcel], Callable[[], object]]] = []
-        self.on_sent: Callable[[Route], None] = lambda route: None
+        self.on_sent: Callable[[Post], None] = lambda post: None
         self.on_accepted: list[Callable[[Route], None]] = []
 
     def say(
@@ -190,7 +190,7 @@ class Outbox:
             in_flight.add(parcel, target)
             if parcel.post.shown:
                 parcel.post.shown.set()
-        self.on_sent(parcels[0].post.route)
+        self.on_sent(parcels[0].post)
         return True
 
     def _accept(self, parcels: list[Parcel]) -> None:

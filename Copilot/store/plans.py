@@ -76,9 +76,7 @@ class Plans:
     def remove(self, conversation: ConversationId, author: str) -> None:
         with self._database.lock:
             self._plans.get(conversation.key, {}).pop(author, None)
-            statement = "DELETE FROM plans WHERE (place, author) = (?, ?)"
-            row = conversation.key, author
-            self._database.record(("plans", *row), statement, *row)
+            self._delete(conversation, author)
 
     def erase(self, conversation: ConversationId) -> None:
         self._plans.pop(conversation.key, None)
@@ -87,9 +85,17 @@ class Plans:
     def _save(self, conversation: ConversationId, author: str) -> None:
         with self._database.lock:
             plan = self._plans.get(conversation.key, {}).get(author)
-            if plan and plan.shown.is_set():
-                self._database.write(
-                    "REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    *(conversation.key, author, plan.id, plan.detail, plan.words, plan.needs_id),
-                    json.dumps(plan.askers),
-                )
+            if not (plan and plan.shown.is_set()):
+                return
+            if not self._database.write(
+                "REPLACE INTO plans VALUES (?, ?, ?, ?, ?, ?, ?)",
+                *(conversation.key, author, plan.id, plan.detail, plan.words, plan.needs_id),
+                json.dumps(plan.askers),
+            ):
+                # An earlier version must not come back in its place.
+                self._delete(conversation, author)
+
+    def _delete(self, conversation: ConversationId, author: str) -> None:
+        row = conversation.key, author
+        statement = "DELETE FROM plans WHERE (place, author) = (?, ?)"
+        self._database.record(("plans", *row), statement, *row)

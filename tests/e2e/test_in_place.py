@@ -303,10 +303,9 @@ def test_a_plans_author_has_no_say_in_the_approvers_other_work(team, model):
     command(alice, "status", "State: working")
     late.open()
     idle(alice)
-    assert "too late to steer" in model.requests[-1].last_user
-    assert "my own business" not in model.requests[-1].text.removesuffix(
-        model.requests[-1].last_user
-    )
+    *earlier, last = model.requests[-1].messages
+    assert "too late to steer" in last.text
+    assert not any("Carry it out" in turn.text for turn in earlier)
 
 
 def test_a_steered_plan_shows_what_it_asks_for_and_gains_nothing_by_a_restart(team, model):

@@ -2,7 +2,7 @@
 
 from harness import Call, Say, Site, wait_for
 from harness.processes import command_line
-from harness.talk import configure, texts
+from harness.talk import ask, configure, texts
 from harness.team import FIX, delegate, ended, git
 
 
@@ -52,11 +52,14 @@ def test_a_setup_that_hangs_is_ended_at_the_limit(start_team, model):
 def test_a_job_in_private_is_only_its_askers(start_team, repo, model):
     bot = start_team()
     ann, ben = bot.person("ann"), bot.person("ben")
+    ask(ann, model, "my cat is called Biscuit", target="bot")
     assert "check passed" in delegate(ann, model, "fix add", FIX, target="bot")
+    assert "Biscuit" not in model.requests[-1].text
     for target in ("#chan", "bot"):
         ben.say(target, "@copilot diff 1")
         ben.expect("no jobs here")
     ann.say("bot", "@copilot merge")
     ann.expect("Job 1 is merged")
     assert git(repo, "log", "-1", "--format=%s") == "Fix add"
+    assert "Biscuit" in ask(ann, model, "and its name?", target="bot").text
     assert not any("calc.py" in text or "merged" in text for text in texts(ben))

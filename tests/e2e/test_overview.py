@@ -158,7 +158,7 @@ def test_the_owner_sees_what_the_docs_had_no_answer_for(support, model):
     owner.say("#chan", "@copilot remember The mascot is a walrus.")
     for person, text in (
         (alice, "how do I export backups to S3?"),
-        (bob, "does it run on Solaris?"),
+        (bob, "does it run on Solaris"),
         (bob, "can I export my backup to s3?"),
         (bob, "hello, how are you?"),
         (bob, "write a poem about goats"),
@@ -176,7 +176,7 @@ def test_the_owner_sees_what_the_docs_had_no_answer_for(support, model):
         idle(alice)
     assert [line[12:] for line in said(owner, "copilot unanswered #chan")] == [
         "test #chan, asked 2 times: can I export my backup to s3?",
-        "test #chan: does it run on Solaris?",
+        "test #chan: does it run on Solaris",
     ]
     assert "history.days" in said(owner, "copilot unanswered #other")[0]
     assert "Only the bot's owner" in said(alice, "copilot unanswered")[0]

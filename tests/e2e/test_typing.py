@@ -54,6 +54,19 @@ def test_a_paste_at_once_is_one_request(bot, model):
     settled(bot)
 
 
+def test_a_paste_may_look_like_commands_or_a_bridges_lines(bot, model):
+    alice = bot.person("alice")
+    lines = ["[Errno 13] what is this:", "[ERROR] denied", "@dataclass", "@@ -1,3 +1,4 @@", "end"]
+    for target, name in [("#chan", "bot: "), ("bot", "")]:
+        first, *rest = lines
+        alice.send("\r\n".join(f"PRIVMSG {target} :{line}" for line in [name + first, *rest]))
+        alice.say(target, "@ping")
+        alice.expect("pong")
+        alice.expect("OK")
+        assert model.requests[-1].last_user.endswith("\n> ".join(lines))
+    assert len(texts(alice)) == 4 + sum("AI agent" in text for text in texts(alice))
+
+
 def test_a_slow_paste_restarts_a_request_that_has_said_nothing(bot, model):
     alice, bob = bot.person("alice"), bot.person("bob")
     ask(alice, model, "warm up")

@@ -39,9 +39,9 @@ def test_a_pause_ends_it_and_leaves_nothing_open():
     assert not rig.pastes.open
 
 
-def test_only_the_askers_own_answer_ends_it():
+def test_only_its_own_answer_ends_it():
     rig = Rig()
-    rig.pastes.answered(SimpleNamespace(seat=object(), conversation=rig.route.conversation))
+    rig.pastes.answered(SimpleNamespace(**vars(rig.route)))
     assert rig.say("a")
     rig.pastes.answered(rig.route)
     assert not rig.say("thanks")

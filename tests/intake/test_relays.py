@@ -23,6 +23,7 @@ DANA, FROM_DISCORD = Relayed("dana", "hi"), Relayed("dana", "hi", "discord")
         ("<dana> <bob> said a > b", Relayed("dana", "<bob> said a > b")),
         ("<dana> one\ntwo", Relayed("dana", "one\ntwo")),
         ("<dana> 👩\u200d💻", Relayed("dana", "👩\u200d💻")),
+        ("<dana>     return 1", Relayed("dana", "    return 1")),
         ("* dana waves", Relayed("dana", "waves", action=True)),
     ],
 )
@@ -31,7 +32,17 @@ def test_a_bridged_line_is_taken_apart(line, relayed):
 
 
 @pytest.mark.parametrize(
-    "line", ["", "hi <dana> there", "<dana>", "<3 you", "<\u200b> hi", "<b>bold</b>", "*so* good"]
+    "line",
+    [
+        "",
+        "hi <dana> there",
+        "<dana>",
+        "<dana>   ",
+        "<3 you",
+        "<\u200b> hi",
+        "<b>bold</b>",
+        "*so* good",
+    ],
 )
 def test_other_lines_are_not(line):
     assert parse(line) is None

@@ -82,3 +82,9 @@ def test_alike_questions_are_grouped_and_the_commonest_come_first():
         ["log rotat"],
         ["daemon crash"],
     ]
+
+
+@pytest.mark.parametrize("nick", ["the_dude", "which1", "daemon_user"])
+def test_a_nick_that_starts_with_an_ordinary_word_is_not_named_by_that(nick):
+    assert follow(f"{nick} hi", ASKED) == [ASKED]
+    assert not follow(f"{nick} hi", ASKED, "bob it is in the daemon's config")

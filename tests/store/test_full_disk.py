@@ -52,7 +52,9 @@ def test_it_is_made_up_for(open_store, afterwards):
     merged, done = store.jobs.add(JOB), store.jobs.add(JOB)
     reminder = store.reminders.add(Reminder(HERE, "tea", ANN, ANN, ANN.keys, 0, 1, "", None))
     store.plans.propose(HERE, Plan("a11", "1. Think.", author="ann", words="")).shown.set()
+    store.plans.propose(HERE, Plan("b11", "1. Think.", author="bo", words="")).shown.set()
     with unwritable(store):
+        store.plans.propose(HERE, Plan("b22", "1. Act.", author="bo", words="")).shown.set()
         store.tasks.answered(tasks[0])
         store.tasks.finish(1)
         store.tasks.reported(store.tasks.hold(tasks[1], "Out of time."))
