@@ -10,7 +10,12 @@ from . import wordlists
 from .index.query import PLAIN
 from .index.terms import terms
 
-_TAGS = re.compile(r" ?[\[(]src: ?[\w ,:]{1,60}[\])]", re.IGNORECASE)
+# One that the model has made up goes too, unless it may be a slice or a list of parameters.
+_TAGS = re.compile(
+    r" ?(?:[\[(]src: ?[0-9a-f]{5}\b[\w ,:]{0,55}[\])]"
+    r"|(?<![\w\])])\[src: ?[\w ,:]{1,60}\])",
+    re.IGNORECASE,
+)
 # A space after the end of a sentence is not held, because the first line may be waiting for it.
 _TAG_BEGUN = re.compile(r"(?:(?<![.!?]) )?(?:[\[(](?:s(?:r(?:c(?::[\w ,:]{0,61})?)?)?)?)?\Z")
 _GRAMMAR = frozenset(terms(wordlists.GRAMMAR))
@@ -35,7 +40,8 @@ class Citing:
     def feed(self, text: str) -> str:
         if not self._has_tags:
             return text
-        text = _TAGS.sub(self._note, self._held + text)
+        before = self._last.strip(" [(")
+        text = _TAGS.sub(self._note, before + self._held + text)[len(before) :]
         begun = _TAG_BEGUN.search(self._last + text, max(len(self._last), len(text) - 80))
         cut = begun.start() - len(self._last) if begun else len(text)
         text, self._held = text[:cut], text[cut:]

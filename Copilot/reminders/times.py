@@ -10,7 +10,8 @@ from .limits import FURTHEST_DAYS, SERIES_DAYS, SHORTEST_PERIOD
 from .series import following
 
 _ON_RETURN = re.compile(
-    r"(?!.*\b(?:\d|tomorrow|if\b)).*\b(?:back|speaks?|talks?|returns?|online|active|joins?|seen?)\b.*"
+    r"(?!.*\b(?:\d|(?:if|tomorrow|\w*(?:day|night)|morning|afternoon|evening|week\w*|hour|minute)s?\b))"
+    r".*\b(?:back|speaks?|talks?|returns?|online|active|joins?|seen?)\b.*"
 )
 _ISO = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(z|[+-][\d:]+)?")
 _ONCE = ("", "no", "none", "never", "once", "false", "null")
@@ -47,6 +48,10 @@ def read(when: str, repeat: str, own_zone: str, now: float) -> Timing:
         raise Trouble("A reminder can be set up to a year ahead.")
     if period is None:
         return Timing(due, None, named, zone_words, is_local)
+    clock = phrases.take_time_of_day(words)[0] if period.weekdays else None
+    if clock and clock[0].days:
+        # Friday's midnight is on Saturday.
+        period = period._replace(weekdays=tuple((day + 1) % 7 for day in period.weekdays))
     if period.seconds:
         start, zone = start.astimezone(UTC), ""
     series = Series(start.replace(tzinfo=None).isoformat(), zone, period)
@@ -92,6 +97,9 @@ def _start(words: str, period: Period | None, now: datetime) -> tuple[datetime, 
     if not days or not (clock or rest or period):
         raise Trouble(_UNCLEAR)
     since_midnight, is_bare = clock or _USUAL_TIME
+    # In the small hours, tonight is the night that began yesterday.
+    if since_midnight.days and rest in ("", "today"):
+        days.insert(0, days[0] - timedelta(days=1))
     times = [datetime.combine(day, time(), now.tzinfo) + since_midnight for day in days]
     if is_bare and not (rest or period) and times[0] <= now < times[0] + timedelta(hours=12):
         raise Trouble(f"That may be {times[0].hour} pm today, or am tomorrow. Ask which.")

@@ -72,14 +72,19 @@ class Reminders:
             recipient = each.recipient._replace(keys=keys)
             setter = recipient if each.setter == each.recipient else each.setter
             people = json.dumps([setter, recipient, each.keys])
-            write = self._database.write
-            with self._database.transaction():
-                write("UPDATE reminders SET people = ? WHERE id = ?", people, each.id)
-                write("DELETE FROM reminder_keys WHERE role = 'to' AND id = ?", each.id)
-                write(
-                    "INSERT INTO reminder_keys SELECT 'to', value, ? FROM json_each(?)",
-                    *(each.id, json.dumps(keys)),
-                )
+            database, listed = self._database, json.dumps(keys)
+            database.record(
+                ("reminder_keys", each.id),
+                "REPLACE INTO reminder_keys SELECT 'to', value, reminders.id"
+                " FROM json_each(?), reminders WHERE reminders.id = ?",
+                *(listed, each.id),
+            )
+            statement = "UPDATE reminders SET people = ? WHERE id = ?"
+            database.record(("reminders' people", each.id), statement, people, each.id)
+            statement = (
+                f"DELETE FROM reminder_keys WHERE (role, id) = ('to', ?) AND key NOT {_ANY_OF}"
+            )
+            database.write(statement, each.id, listed)
 
     def due(self, now: float) -> dict[ConversationId, list[int]]:
         """The ids of those that have not been tried yet, oldest first."""

@@ -24,7 +24,7 @@ _RULE = re.compile(rf"(?:\s*>(?!>>))*+\s*+(?!{_CRONTAB})(?:([-*_])\s*(?:\1\s*){{
 _UNDERLINE = re.compile(r"\s*={3,}\s*")
 _TABLE_RULE = re.compile(r"[\s>]*+(?=.*--|\|.*-)(?=.*\|)[-|:\s]+")
 _ROW = re.compile(r"\s*\|(.*)\|\s*")
-_CELL_BORDER = re.compile(r"\s*(?<!\\)\|\s*")
+_CELL_BORDER = re.compile(r"(?P<code>`[^`]*`)|\s*(?<!\\)\|\s*")
 _HUNK = re.compile(r"@@ -\d[\d,]* \+\d")
 _MARKERS = re.compile(
     r"(?P<indent>\s*)(?P<quote>(?:> (?!\d+(?![\d.)])))*)"
@@ -112,7 +112,8 @@ class Blocks:
         elif row := _ROW.fullmatch(line):
             is_header = self._block is not Block.ROW
             self._open(Block.ROW, "" if is_header else "•", BOLD if is_header else PLAIN)
-            self._inline.feed(" – ".join(_CELL_BORDER.split(row[1].strip())).replace("\\|", "|"))
+            cells = _CELL_BORDER.sub(lambda found: found["code"] or " – ", row[1].strip())
+            self._inline.feed(cells.replace("\\|", "|"))
         else:
             self._start(line)
 

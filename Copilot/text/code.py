@@ -36,7 +36,8 @@ def guarded(line: str, command_chars: str = "") -> Code:
 def _is_order(line: str, command_chars: str) -> bool:
     if not is_command(line, command_chars) or _HUNK.fullmatch(line):
         return False
-    if line.startswith(("+", "-")) and line[0] not in command_chars:
+    # A line of a diff, an item of a list, or an option of the command above.
+    if (sign := line.lstrip()[0]) in "+-" and sign not in command_chars:
         return False
     # Limnoria runs what is in brackets, whatever comes before them.
     if line.startswith("!") or (line.startswith((".", "@", *command_chars)) and "[" in line):

@@ -107,6 +107,7 @@ def test_it_waits_for_someone(when):
         ("friday 9:00", "every other week", "03-26 09:00, 04-09 09:00, 04-23 09:00"),
         ("saturday 02:30", "daily", "03-27 02:30, 03-28 03:30, 03-29 02:30"),
         ("sunday 02:30", "day", "03-28 03:30, 03-29 02:30, 03-30 02:30"),
+        ("every friday at midnight", "", "03-27 00:00, 04-03 00:00, 04-10 00:00"),
         ("at 9", "weekdays", "03-25 09:00, 03-26 09:00, 03-29 09:00"),
         ("every mon and thu 17:00", "", "03-25 17:00, 03-29 17:00, 04-01 17:00"),
         ("every morning", "", "03-25 09:00, 03-26 09:00, 03-27 09:00"),
@@ -173,3 +174,16 @@ def test_anything_is_refused_or_lies_ahead(when, repeat):
     except Trouble:
         return
     assert due is None or due > NOW
+
+
+@pytest.mark.parametrize("when", ["tonight at 2", "2am tonight", "at 2 at night"])
+def test_after_midnight_tonight_has_begun(when):
+    assert shown(read(when, "", BERLIN, at("2027-03-24 00:30")).due) == "03-24 02:00"
+
+
+@pytest.mark.parametrize(
+    "when", ["when I'm back on Monday", "tonight when I get back", "when I'm back in an hour"]
+)
+def test_a_return_with_a_time_is_not_taken_for_any_return(when):
+    with pytest.raises(Trouble, match="unclear"):
+        read(when, "", BERLIN, NOW)

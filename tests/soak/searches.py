@@ -54,7 +54,7 @@ class Searches:
         is_orphan = re.search("does not exist|hook errored", result) and self._spans.during(
             ask.sent, time.perf_counter(), ["crash"]
         )
-        if ask not in self._wanted or "cut short" in result or is_orphan:
+        if ask not in self._wanted or re.search("cut short|The task is over", result) or is_orphan:
             return
         wanted, earlier = self._wanted.pop(ask)
         if wanted in result:

@@ -110,3 +110,13 @@ def test_a_request_that_was_taken_meanwhile_is_saved_late(open_store):
     waiting, answered = open_store().tasks.take_unreported("test")
     assert waiting == ("queued", tasks[0])
     assert (answered[0], answered[1].text) == ("answered", "")
+
+
+def test_a_reminder_follows_a_nick_that_changed_meanwhile(open_store):
+    store = open_store()
+    store.reminders.add(Reminder(HERE, "tea", ANN, ANN, ANN.keys, 0, 1, "", None))
+    with unwritable(store):
+        store.reminders.also_for("test ann", "test annie")
+    store.database.close()
+    (reminder,) = open_store().reminders.meant_for(["test annie"])
+    assert reminder.recipient.keys == ("test ann", "test annie")

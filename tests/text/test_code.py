@@ -78,3 +78,8 @@ def test_a_patch_is_shown_without_what_only_git_needs():
         *("--- a/a", "+++ b/a", "@@ -1 +1 @@", "-a", "+index 1..2"),
         *("diff --git a/b b/b", "Binary files differ"),
     ]
+
+
+@pytest.mark.parametrize("line", ['  -H "Accept: text/html" \\', "  -p 8080:80 \\"])
+def test_an_indented_option_can_be_copied(line):
+    assert guarded(line) == f"\x0f{line}"

@@ -57,6 +57,7 @@ def sizes(lines):
         ("+ fast\n- costly", "+ fast | - costly"),
         ("Title\n===\nText", "Title | Text"),
         ("| a\\|b |\n|-|", f"{B}a|b{B}"),
+        ("| `ps | grep x` | b |\n|-|-|", f"{B}`ps | grep x` – b{B}"),
         ("$$\na *b*\n- c\n+ d\n$$\n- e", "$$ a *b* - c + d $$ • e"),
         ("\\[\na\n  - c\n\\]\n\nSo", "\\[ a - c \\] So"),
         ("It is $$\na\n* c $$", "It is $$ a * c $$"),
