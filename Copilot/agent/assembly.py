@@ -105,7 +105,9 @@ class Assembly:
             return False
         attempts, meter = self._attempts(request), self._meter(request)
         made = await summary.sum_up(request, exchanges, attempts, meter, self.runtimes)
-        self.store.exchanges.add(request.conversation, made)
+        newest = max(each.id for each in exchanges)
+        late = self._recall.readable(request, summary.MOST_SUMMED_UP, after=newest)
+        self.store.exchanges.add(request.conversation, summary.stored(made, exchanges, late))
         self.library.follow()
         return True
 

@@ -79,7 +79,9 @@ class Changes:
         link = patch and diffs.page(self._store.pages, request, _("The last change"), patch, patch)
         diffs.show(self._output, request.route, patch, link or "", remarks)
 
-    async def undo(self, request: Request, note: Note) -> None:
+    async def undo(self, request: Request, note: Note, *, named: bool) -> None:
+        """Unless the change is `named`, the asker may have a later job in mind."""
+
         def check() -> tuple[Path, Change]:
             with self._last(request) as (journal, change):
                 return journal.workspace, change
@@ -94,6 +96,12 @@ class Changes:
         label, asker = _Label(*json.loads(meant.label)), request.asker
         if not asker.approver and set(label.askers).isdisjoint(asker.own_keys):
             raise Trouble(_("Only the one who asked for that change, or an approver, can undo it."))
+        if not named and self._store.audit.has_job_since(request.conversation, meant.began):
+            line = _(
+                "Undo does not touch a job, which takes copilot discard, or git revert once it is "
+                "merged. Say copilot undo last for the earlier change to %s"
+            )
+            raise Trouble(line % listed(meant.files))
         holder = object()
         try:
             await asyncio.wait_for(self._locks.acquire(holder, workspace), _PATIENCE_SECONDS)

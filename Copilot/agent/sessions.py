@@ -148,8 +148,11 @@ class Sessions:
         memory = self._memory
         memory.assume_audience(request)
         if memory.holds_opted_out:
-            # The exchanges that remain take the talk over.
             await self.replace(request, "")
+            # In a channel, the exchanges that remain take the talk over.
+            if not request.conversation.channel:
+                line = _("I start afresh, because someone whose words I had read has opted out.")
+                self._say(request.route, line)
         # In private there is one reader, for whom all of it was read.
         barred = request.conversation.channel and excluding(memory.audience, request.readers)
         if memory.record.guests and request.settings.permissions.approvers_only:

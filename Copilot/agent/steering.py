@@ -69,7 +69,9 @@ class Steering:
             self._finish(request.id)
         else:
             same_terms = (request.settings, request.access) == (mine.settings, mine.access)
-            if mine.plan or not same_terms or len(self._unsent) >= mine.settings.limits.queue:
+            # In a task that nobody typed, their words would lose their authority.
+            is_open = mine.asker.typed and same_terms and not mine.plan
+            if not is_open or len(self._unsent) >= mine.settings.limits.queue:
                 return False
             self._unsent.append(request)
         # The channel may have closed since the task began.

@@ -20,6 +20,7 @@ from .attempts import Attempts
 from .meter import Meter
 
 MOST_SUMMED_UP = 200
+_ROOM_FOR_LATE = 3000
 
 
 async def sum_up(
@@ -28,7 +29,7 @@ async def sum_up(
     attempts: Attempts,
     meter: Meter,
     runtimes: Runtimes,
-) -> Exchange:
+) -> str:
     """`exchanges` are newest first. Those that do not fit can still be found by a search."""
     setup = await attempts.prepare()
     await meter.admit(setup.access, Purpose.SUMMARY)
@@ -46,6 +47,13 @@ async def sum_up(
         meter.close()
     if not (summary := without_reasoning(summary).strip()):
         raise Failure(Cause.EMPTY)
+    return summary
+
+
+def stored(summary: str, exchanges: list[Exchange], late: list[Exchange]) -> Exchange:
+    """`late` have come while it was being made, and it hides those too."""
+    summary = f"{summary}\n{prompt.earlier(late[::-1], _ROOM_FOR_LATE)}".strip()
+    exchanges = late + exchanges
     return Exchange(
         *(time.time(), "", "", "", "", summary),
         guests=any(each.guests for each in exchanges),

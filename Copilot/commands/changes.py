@@ -39,13 +39,15 @@ class Changes(Group):
         else:
             self._runner.post(lambda agent: agent.changes.show(request), request.route)
 
-    @command()
-    def undo(self, caller: Caller) -> None:
-        """takes no arguments
+    @command(optional(("literal", ("last",))))
+    def undo(self, caller: Caller, last: str | None) -> None:
+        """[last]
 
         Takes back what 'copilot diff last' shows, and spares other people's edits. For the task's
-        asker or an approver.
+        asker or an approver. After a job, it needs 'last'.
         """
         require_typed(caller)
         request = self._intake.lookup(caller, "")
-        self._runner.post(lambda agent: agent.changes.undo(request, agent.note), request.route)
+        self._runner.post(
+            lambda agent: agent.changes.undo(request, agent.note, named=bool(last)), request.route
+        )

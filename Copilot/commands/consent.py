@@ -44,6 +44,7 @@ class Privacy(Group):
             self._roster.keep(caller.irc, person.seat)
         saved = self._store.optouts.add(keys)
         self._release_held()
+        self._store.plans.withdraw(lambda plan: self._store.optouts.covers(plan.askers))
         saved &= self._store.erasures.add_person(keys)
         self._runner.post(lambda agent: agent.withdraw_opted_out())
         self._backlogs.drop_opted_out(caller.irc)

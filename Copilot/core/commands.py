@@ -9,9 +9,8 @@ _CHANNEL = r"([#&!+]\S+)?"
 _FILTERS = r"(([#&!+]\S+|\d+|-*(denied|failed|by\s+\S+))(\s+|$)){0,6}"
 SYNTAX = {
     **dict.fromkeys(("more", "abort", "compact", "clear", "optout", "optin"), ""),
-    **dict.fromkeys(
-        ("help", "models", "status", "logout", "notes", "jobs", "reminders", "undo"), ""
-    ),
+    **dict.fromkeys(("help", "models", "status", "logout", "notes", "jobs", "reminders"), ""),
+    "undo": "(last)?",
     "cancel": r"(#?\d+)?",
     "timezone": r"(\S+(\s+\S+){0,2})?",
     **dict.fromkeys(("merge", "push"), f"({JOB_ID})?"),

@@ -24,13 +24,13 @@ class Asking:
         self.pastes.end(_source(irc, msg))
 
     def ask(self, irc: Any, msg: Any, prompt: str) -> bool:
-        # In private, each line of a paste is a prompt.
-        if not msg.channel and self._paste(irc, msg):
-            return True
         caller = self._intake.caller(irc, msg, typed=True)
         if self._holds_opted_out(irc, msg):
             self._intake.refuse(caller, opted_out())
             return False
+        # In private, each line of a paste is a prompt.
+        if not msg.channel and self._paste(irc, msg):
+            return True
         request = self._intake.ask(caller, prompt, wait=pastes.wait_for(prompt))
         if request and not _is_passed_on(msg, prompt):
             self.pastes.begin(_source(irc, msg), request)
@@ -40,7 +40,7 @@ class Asking:
 
     def is_pasted_code(self, irc: Any, msg: Any) -> bool:
         """Whether it only looks like a command, as a decorator or a hunk's header does."""
-        if not (self.pastes.open and self.pastes.goes_on(_source(irc, msg))):
+        if not (self.pastes.open and self.pastes.is_certain(_source(irc, msg))):
             return False
         words = callbacks.addressed(irc, msg).split()
         return bool(words) and not vocabulary.resolve(irc, words)
@@ -83,8 +83,10 @@ class Asking:
 
 def _is_passed_on(msg: Any, prompt: str) -> bool:
     """The next line from a bridge outside `relays` may be anyone's. But "[Errno 13]" is no name."""
-    may_be = prompt.startswith("<") or (msg.channel and relays.parse(text_of(msg)))
-    return bool(may_be and relays.parse(prompt))
+    if not (relayed := relays.parse(prompt)):
+        return False
+    is_label = prompt.startswith("[") and not relayed.origin
+    return not is_label or bool(msg.channel and relays.parse(text_of(msg)))
 
 
 def _source(irc: Any, msg: Any) -> pastes.Source:

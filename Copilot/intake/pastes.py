@@ -49,6 +49,11 @@ class Pastes:
         self._close(lambda paste: False)
         return source in self.open
 
+    def is_certain(self, source: Source) -> bool:
+        """Whether one goes on that was announced, or has a line already."""
+        text = self.open[source].request.text if self.goes_on(source) else ""
+        return bool(wait_for(text)) or "\n" in text
+
     def add(self, source: Source, line: str) -> bool:
         """For a paste that `goes_on`. Returns whether there was room."""
         paste, now = self.open[source], self._clock()

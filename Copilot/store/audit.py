@@ -73,6 +73,15 @@ class Audit:
         )
         return [Entry(*row) for row in rows]
 
+    def has_job_since(self, conversation: ConversationId, at: float) -> bool:
+        return bool(
+            self._database.read(
+                "SELECT 1 FROM audit WHERE place = ? AND at > ?"
+                " AND (action GLOB 'start job [0-9]*' OR action GLOB 'merge job [0-9]*')",
+                *(conversation.key, at),
+            )
+        )
+
     def erase(self, conversation: ConversationId) -> None:
         """What happened stays. Of a verbatim action that is a command's first line, a file's name,
         or else its first word."""

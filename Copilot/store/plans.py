@@ -78,6 +78,12 @@ class Plans:
             self._plans.get(conversation.key, {}).pop(author, None)
             self._delete(conversation, author)
 
+    def withdraw(self, unwanted: Callable[[Plan], bool]) -> None:
+        with self._database.lock:
+            for conversation in map(ConversationId.of, list(self._plans)):
+                for plan in filter(unwanted, self.get(conversation)):
+                    self.remove(conversation, plan.author)
+
     def erase(self, conversation: ConversationId) -> None:
         self._plans.pop(conversation.key, None)
         self._database.write("DELETE FROM plans WHERE place = ?", conversation.key)

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import Call, Gate, Hang, Say, wait_for
-from harness.talk import ask, idle, texts
+from harness.talk import ask, idle, status, texts
 
 
 def test_the_asker_steers_and_others_queue(bot, model):
@@ -18,6 +18,18 @@ def test_the_asker_steers_and_others_queue(bot, model):
     assert model.requests[1].last_user.endswith("> make it blue")
     assert "me next" not in model.requests[1].text
     assert len(model.requests) == 3
+
+
+def test_a_typed_line_does_not_steer_a_task_that_nobody_typed(bot, model):
+    alice, gate = bot.person("alice"), Gate()
+    model.script([Say([gate]), Call("irc_who")], "First.", "Second.")
+    alice.say("#chan", "@echo [copilot ask a trigger's words]")
+    gate.wait()
+    alice.say("#chan", "bot: my own words")
+    wait_for(lambda: "1 in the queue" in status(alice))
+    gate.open()
+    alice.expect("Second")
+    assert "my own words" not in model.requests[1].last_user
 
 
 def test_words_too_late_to_steer_are_answered_next(bot, model):

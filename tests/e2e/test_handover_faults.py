@@ -3,7 +3,7 @@
 import shutil
 
 from harness import Call, Hang, free_port, wait_for
-from harness.talk import rows
+from harness.talk import ask, rows
 from harness.team import FIX, commit, copies, delegate, ended, git, shell
 
 
@@ -100,3 +100,16 @@ def test_a_one_word_answer_to_the_agent_merges_nothing(start_team, repo, model):
     ann.say("#chan", "bot: merge")
     ann.expect("Noted")
     assert "a - b" in (repo / "calc.py").read_text()
+
+
+def test_an_undo_after_a_merge_takes_back_no_earlier_change_unasked(start_team, repo, model):
+    ann = start_team({"permissions": "full"}).person("ann")
+    ask(ann, model, "in place", Call("create", path="notes", file_text="x\n"))
+    delegate(ann, model, "fix add", FIX)
+    for command, reply in (("merge", "is merged"), ("undo", "git revert.*undo last.*notes")):
+        ann.say("#chan", f"bot: {command}")
+        ann.expect(reply)
+    assert (repo / "notes").exists()
+    ann.say("#chan", "@copilot undo last")
+    ann.expect("Took back")
+    assert not (repo / "notes").exists()

@@ -111,6 +111,36 @@ def test_what_it_was_told_is_recalled_after_a_restart_until_clear(bot, model):
     assert not files_holding(bot.data_dir, "walrus")
 
 
+def test_an_answer_that_ends_during_a_summary_is_part_of_it(bot, model):
+    alice, op = bot.person("alice"), bot.person("chanop", mode="+o")
+    ask(op, model, "hello")
+    answer, summary = Gate(), Gate()
+    model.script(Say([answer, "Use a quokka."]), Say([summary, "Greetings were exchanged."]))
+    alice.say("#chan", "bot: which mascot?")
+    answer.wait()
+    op.say("#chan", "@copilot compact")
+    summary.wait()
+    answer.open()
+    wait_for(lambda: len(rows(bot, "exchanges")) == 2)
+    summary.open()
+    op.expect("now a summary")
+    told = ask(alice, model, "why?").last_user
+    assert "Greetings were" in told and "Use a quokka" in told
+
+
+def test_a_private_thread_says_when_anothers_opt_out_ends_it(bot, model):
+    alice, op = bot.person("alice"), bot.person("chanop", mode="+o")
+    op.say("#chan", "@copilot remember The mascot is a quokka.")
+    op.expect("Note 1|note 1")
+    wait_for(lambda: found(op, "quokka"))
+    search = Call("search", query="mascot")
+    assert "quokka" in ask(alice, model, "which mascot?", search, target="bot").tool_results[0]
+    op.say("#chan", "@copilot optout")
+    op.expect("From now on")
+    alice.say("bot", "are you sure?")
+    alice.expect("I start afresh, because someone")
+
+
 def test_a_summary_that_an_opt_out_overtakes_is_not_kept(bot, model):
     alice, op, gate = bot.person("alice"), bot.person("chanop", mode="+o"), Gate()
     ask(alice, model, "the staging server is called walrus")

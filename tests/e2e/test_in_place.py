@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from harness import Call, Fail, Gate, Say, wait_for
-from harness.talk import ASKS, approve, ask, configure, files_holding, idle, status, texts
+from harness.talk import ASKS, approve, ask, configure, files_holding, idle, rows, status, texts
 
 FIX = Call("edit", path="calc.py", old_str="a - b", new_str="a + b")
 PLAN = r"can start this plan with @copilot approve (\w+),"
@@ -251,6 +251,16 @@ def test_a_plans_author_steers_and_stops_it_but_gains_no_authority(team, project
     command(alice, "stop", "Stopped")
     idle(alice)
     command(alice, "undo", "Took back the change to one, three, two")
+
+
+def test_a_plan_goes_with_its_authors_opt_out(team, model):
+    bot = team()
+    alice, dev = bot.person("alice"), bot.person("dev")
+    alice.say("#chan", "@copilot plan fix it")
+    id_ = plan_id(dev)
+    command(alice, "optout", "From now on")
+    command(dev, f"approve {id_}", "Nothing here is waiting")
+    assert not rows(bot, "plans")
 
 
 def test_a_revision_whose_lines_are_stopped_leaves_the_plan_too(team, model):

@@ -67,6 +67,12 @@ def test_a_paste_may_look_like_commands_or_a_bridges_lines(bot, model):
     assert len(texts(alice)) == 4 + sum("AI agent" in text for text in texts(alice))
 
 
+def test_a_bridges_people_do_not_paste_into_each_others_requests(bot, model):
+    bridge = bot.person("bridge")
+    bridge.send("PRIVMSG bot :[discord] <dana> see:\r\nPRIVMSG bot :[discord] <eve> other")
+    assert "<eve>" not in model.wait(1).last_user
+
+
 def test_a_slow_paste_restarts_a_request_that_has_said_nothing(bot, model):
     alice, bob = bot.person("alice"), bot.person("bob")
     ask(alice, model, "warm up")

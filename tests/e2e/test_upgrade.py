@@ -90,7 +90,7 @@ def _the_rest_is_kept(bot, model, project, owner, ann, bob, carol):
         (ann, "#chan", "reminders", "09:00 CES?T.*prune"),
         (ann, "#dev", "status", "approval of plan"),
         (ann, "#dev", "diff 1", r"\+tamarind"),
-        (ann, "#dev", "undo", "calc.py"),
+        (ann, "#dev", "undo last", "Took back.*calc.py"),
         (ann, "#dev", "merge", "Job 1 is merged"),
     ]:
         person.say(target, f"@copilot {command}")

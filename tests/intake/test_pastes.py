@@ -55,3 +55,9 @@ def test_it_is_bounded(line, taken):
 
 def test_only_a_request_that_announces_a_paste_waits():
     assert (wait_for("why this crash?"), wait_for("see this:")) == (0, GAP_SECONDS)
+
+
+def test_a_command_right_behind_a_mere_question_is_not_taken_for_code():
+    rig = Rig()
+    assert not rig.pastes.is_certain(ANN)
+    assert rig.say("import x") and rig.pastes.is_certain(ANN)
