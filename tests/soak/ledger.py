@@ -6,7 +6,7 @@ nobody asks again while they wait. The exception is a second mention, sent with 
 
 from collections import Counter, defaultdict
 
-from .spans import CONFIRM_SECONDS, Spans
+from .spans import CONFIRM_SECONDS, JOIN_SECONDS, Spans
 
 OVERTAKEN = "answered, and then told that it was cut off"
 # The limits' minute, and a second for a line to arrive.
@@ -45,7 +45,9 @@ class Ledger:
             self._settle(sorted(threads[key], key=lambda ask: ask.sent), self._explanations[key])
 
     def _enter(self, line):
-        if not line.expected:
+        if "while this channel was closed" in line.text and self._asked_at_a_join(line):
+            self.outcomes["threads begun anew, as asked before the modes were known"] += 1
+        elif not line.expected:
             self.problems["unexpected line"].append(line)
         for part in line.parts:
             ask = self._asks[part.partition("p")[0]]
@@ -59,6 +61,13 @@ class Ledger:
                 self.problems["explanation that names nobody"].append(line)
             for who in line.named:
                 self._explanations[who, line.place].append(line)
+
+    def _asked_at_a_join(self, line):
+        return any(
+            self._spans.during(ask.sent - JOIN_SECONDS, ask.sent, _UNSURE)
+            for ask in self._asks.values()
+            if ask.place == line.place and ask.who in line.named and ask.sent < line.time
+        )
 
     def _settle(self, asks, explanations):
         """One person's requests in one place, and what was explained to them there."""

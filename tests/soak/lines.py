@@ -19,7 +19,7 @@ OPTED_OUT = r"the model sees nothing that you say|opted out until"
 _NOTICES = (
     r"You are number \d+ in line|once your earlier request is done"
     r"|^\x01ACTION is |^↪ |I repaired it|set it aside|filler"
-    r"|An AI model now reads|still getting started"
+    r"|An AI model now reads|still getting started|I had read has opted out"
     rf"|due q\d+r$|Note \d+: the motto|I store this channel's lines|{OPTED_OUT}"
 )
 

@@ -4,11 +4,11 @@ import re
 import time
 from collections import Counter, defaultdict
 
+from .spans import JOIN_SECONDS
+
 _PAGES = 200
 # A line may take this long to reach the index.
 _INDEX_SECONDS = 5
-# After a join, a channel counts as closed until the server has said that it is not.
-_JOIN_SECONDS = 4
 
 
 def write_docs(directory):
@@ -70,7 +70,7 @@ class Searches:
             )
         ):
             self.outcomes["missed for a kill or a full disk"] += 1
-        elif earlier and self._spans.during(earlier.sent - _JOIN_SECONDS, earlier.sent, ["drop"]):
+        elif earlier and self._spans.during(earlier.sent - JOIN_SECONDS, earlier.sent, ["drop"]):
             self.outcomes["withheld, as said before the channel's modes were known"] += 1
         else:
             self.problems["search missed"].append(f"{wanted} for {ask.token}: {result}")

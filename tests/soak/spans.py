@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 # Without a throttle, the server confirms a line sooner than this.
 CONFIRM_SECONDS = 2
+# After a join, a channel counts as closed until the server has said that it is not.
+JOIN_SECONDS = 4
 RESTARTS = ("reload", "crash")
 
 

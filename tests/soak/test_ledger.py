@@ -105,3 +105,11 @@ def test_the_seed_decides_the_plan():
         return asks, plan.faults(shape, seed)
 
     assert planned(1) == planned(1) != planned(2)
+
+
+@pytest.mark.parametrize(("fault", "found"), [("drop", set()), ("reload", {"unexpected line"})])
+def test_only_a_join_excuses_taking_an_open_channel_for_a_closed_one(fault, found):
+    afresh = Line(
+        9, HERE, "p1: I start afresh, so that what was said while this channel was closed"
+    )
+    assert problems([request(sent=3)], Line(4, HERE, ANSWER), afresh, fault=fault) == found
