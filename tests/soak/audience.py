@@ -5,7 +5,8 @@ import re
 
 from .plan import Who
 
-_TOKEN = re.compile(r"\b([qn]\d+)(?:p\d|[crs])?\b")
+# Where a long text is cut off, the start of one token can look like another.
+_TOKEN = re.compile(r"\b([qn]\d+)(?:(?:p\d|[crs])\b|\b(?!…))")
 
 
 class Audience:
@@ -31,7 +32,8 @@ class Audience:
         leaks = []
         for token, origin, who in self._traced(text):
             if not self._may_read(ask.place, origin):
-                leaks.append(f"{token} of {origin} went to the model for {ask.token} {ask.place}")
+                around = re.search(rf"(?s).{{0,80}}\b{token}(?!\d).{{0,40}}", text)[0]
+                leaks.append(f"{token} of {origin} went to the model for {ask.token}: {around!r}")
             if origin.has_own_provider != (provider == "own"):
                 leaks.append(f"{token} of {origin} went to the {provider} provider")
             if self._opted_out.get(who, math.inf) < ask.sent:

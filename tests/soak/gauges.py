@@ -6,6 +6,7 @@ import statistics
 from collections import Counter
 from pathlib import Path
 
+import psutil
 from harness import alive, rss
 
 
@@ -23,7 +24,10 @@ class Gauges:
 
     def read(self):
         children = self._bot.children()
-        self._seen.update(children)
+        for pid in children:
+            # A long run gives each pid out more than once, which these can tell.
+            with contextlib.suppress(psutil.NoSuchProcess):
+                self._seen.add(psutil.Process(pid))
         reading = {"load": os.getloadavg()[0], "processes": 1 + len(children)}
         for name, pids in (("bot", [self._bot.pid]), ("runtime", children)):
             if pids:
@@ -48,7 +52,7 @@ class Gauges:
 
     def survivors(self):
         """Every process that was ever the bot's descendant, and still runs."""
-        return [pid for pid in self._seen if alive(pid)]
+        return [each.pid for each in self._seen if each.is_running() and alive(each.pid)]
 
 
 def _count(pid, directory):

@@ -6,7 +6,7 @@ nobody asks again while they wait. The exception is a second mention, sent with 
 
 from collections import Counter, defaultdict
 
-from .spans import CONFIRM_SECONDS, JOIN_SECONDS, Spans
+from .spans import CONFIRM_SECONDS, Spans
 
 OVERTAKEN = "answered, and then told that it was cut off"
 # The limits' minute, and a second for a line to arrive.
@@ -64,7 +64,7 @@ class Ledger:
 
     def _asked_at_a_join(self, line):
         return any(
-            self._spans.during(ask.sent - JOIN_SECONDS, ask.sent, _UNSURE)
+            self._spans.is_joining(ask.sent)
             for ask in self._asks.values()
             if ask.place == line.place and ask.who in line.named and ask.sent < line.time
         )

@@ -47,7 +47,11 @@ class Reminders:
             return math.inf
         if not ask.memo_for:
             return confirmed[0].time + delay(self._shape, ask)
-        return self._next_word(ask, confirmed[0].time)
+        since = confirmed[0].time
+        # What they say while the bot is still joining does not fetch it.
+        while self._spans.is_joining(due := self._next_word(ask, since)):
+            since = due
+        return due
 
     def _next_word(self, ask, since):
         theirs = (each for each in self._asks if each.who == ask.memo_for and each.sent)

@@ -4,8 +4,6 @@ import re
 import time
 from collections import Counter, defaultdict
 
-from .spans import JOIN_SECONDS
-
 _PAGES = 200
 # A line may take this long to reach the index.
 _INDEX_SECONDS = 5
@@ -70,7 +68,7 @@ class Searches:
             )
         ):
             self.outcomes["missed for a kill or a full disk"] += 1
-        elif earlier and self._spans.during(earlier.sent - JOIN_SECONDS, earlier.sent, ["drop"]):
+        elif earlier and self._spans.is_joining(earlier.sent):
             self.outcomes["withheld, as said before the channel's modes were known"] += 1
         else:
             self.problems["search missed"].append(f"{wanted} for {ask.token}: {result}")

@@ -34,6 +34,9 @@ class Spans(list):
             if span.start <= end and start <= span.end and (not faults or span.fault in faults)
         ]
 
+    def is_joining(self, at):
+        return at < math.inf and bool(self.during(at - JOIN_SECONDS, at, ("crash", "drop")))
+
     def cut_off(self, line, faults):
         """Whether one came before the server can have confirmed the line."""
         return bool(self.during(line.time, line.time + CONFIRM_SECONDS, faults))

@@ -43,6 +43,12 @@ def test_who_may_read_what(origin, place, leaks):
     assert bool(audience.in_line(Line(1, Place("insp", place), "spilled q0s"))) == (origin != place)
 
 
+def test_a_token_that_is_cut_off_is_not_taken_for_a_shorter_one():
+    audience, elsewhere = Audience(SHAPE, [ask("#c0")], {}), ask("#c3", "q1")
+    assert not audience.in_request("| q0…", elsewhere, "first")
+    assert "said q0p0…" in audience.in_request("said q0p0…", elsewhere, "first")[0]
+
+
 @pytest.mark.parametrize(
     ("name", "network", "provider", "opted_out"),
     [
