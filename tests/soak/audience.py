@@ -6,7 +6,7 @@ import re
 from .plan import Who
 
 # Where a long text is cut off, the start of one token can look like another.
-_TOKEN = re.compile(r"\b([qn]\d+)(?:(?:p\d|[crs])\b|\b(?!…))")
+_TOKEN = re.compile(r"\b([qn]\d+)(?:(?:p\d|[crs])\b|\b(?!…|\.\.))")
 
 
 class Audience:

@@ -45,7 +45,7 @@ def test_who_may_read_what(origin, place, leaks):
 
 def test_a_token_that_is_cut_off_is_not_taken_for_a_shorter_one():
     audience, elsewhere = Audience(SHAPE, [ask("#c0")], {}), ask("#c3", "q1")
-    assert not audience.in_request("| q0…", elsewhere, "first")
+    assert not audience.in_request("| q0… or q0..064", elsewhere, "first")
     assert "said q0p0…" in audience.in_request("said q0p0…", elsewhere, "first")[0]
 
 
