@@ -91,7 +91,7 @@ class Privacy(Group):
             network = task.conversation.network
             own = (task.person, *keys_of(network, task.hostmask, ""))
             passed_on = behind(network, task.hostmask, "", task.words)
-            if any(map(self._store.optouts.covers, (own, passed_on, task.authors))):
+            if self._store.optouts.covers_any((own, passed_on, task.authors)):
                 self._store.tasks.release(task)
 
 

@@ -73,7 +73,7 @@ class Recall:
         return not (request.conversation.channel and excluding(exchange.audience, request.readers))
 
     def any_opted_out(self, voices: Voices) -> bool:
-        return bool(self._optouts) and any(map(self._optouts.covers, voices))
+        return self._optouts.covers_any(voices)
 
     def has_link(self, request: Request, url: str) -> bool:
         """Whether a person gave this URL in an earlier request."""

@@ -22,7 +22,7 @@ class Exchanges:
 
     def add(self, conversation: ConversationId, exchange: Exchange) -> None:
         """Nothing, if someone opted out of a channel's while it was being made."""
-        if conversation.channel and any(map(self._optouts.covers, exchange.voices)):
+        if conversation.channel and self._optouts.covers_any(exchange.voices):
             return
         self._database.write(
             "INSERT INTO exchanges VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",

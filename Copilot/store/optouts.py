@@ -1,7 +1,7 @@
 """The people whose lines must not reach the model."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from .database import Database
 
@@ -35,6 +35,9 @@ class OptOuts:
         return not self._holders.isdisjoint(keys) or (
             self.reaches(keys) and self._opted_in.isdisjoint(keys)
         )
+
+    def covers_any(self, people: Iterable[Collection[str]]) -> bool:
+        return bool(self) and any(map(self.covers, people))
 
     def nicks(self, network: str) -> set[str]:
         prefix = nick_key(network, "")

@@ -28,6 +28,16 @@ def plan_id(person):
     return re.search(PLAN, person.expect(PLAN).text)[1]
 
 
+def steer_plan(author, approver, plan, gate, words):
+    """The author says `words` while the approved plan is held at `gate`."""
+    author.say("#chan", f"@copilot plan {plan}")
+    approver.say("#chan", f"@copilot approve {plan_id(approver)}")
+    gate.wait()
+    author.say("#chan", f"bot: {words}")
+    command(author, "status", "State: working")
+    gate.open()
+
+
 @pytest.fixture
 def team(start_bot, project):
     def start(settings=None, **options):
@@ -306,12 +316,7 @@ def test_a_plans_author_has_no_say_in_the_approvers_other_work(team, model):
     gate.open()
     dev.expect("Dev's own")
 
-    alice.say("#chan", "@copilot plan think again")
-    dev.say("#chan", f"@copilot approve {plan_id(dev)}")
-    late.wait()
-    alice.say("#chan", "bot: too late to steer")
-    command(alice, "status", "State: working")
-    late.open()
+    steer_plan(alice, dev, "think again", late, "too late to steer")
     idle(alice)
     *earlier, last = model.requests[-1].messages
     assert "too late to steer" in last.text
@@ -323,12 +328,7 @@ def test_a_steered_plan_shows_what_it_asks_for_and_gains_nothing_by_a_restart(te
     alice, dev = bot.person("alice"), bot.person("dev", mode="+o")
     remind = Call("remind", when="in 1 hour", text="psst", to="lead")
     model.script("1. Look.", [Say([gate]), Call("irc_who")], remind, Call("clear_context"), "Done.")
-    alice.say("#chan", "@copilot plan look")
-    dev.say("#chan", f"@copilot approve {plan_id(dev)}")
-    gate.wait()
-    alice.say("#chan", "bot: tell lead, and clear the history")
-    command(alice, "status", "State: working")
-    gate.open()
+    steer_plan(alice, dev, "look", gate, "tell lead, and clear the history")
     dev.expect(f"{ASKS}.*set a reminder .*psst.*lead")
     bot.restart()
     dev.expect("resume")

@@ -6,15 +6,13 @@ nobody asks again while they wait. The exception is a second mention, sent with 
 
 from collections import Counter, defaultdict
 
-from .spans import CONFIRM_SECONDS, Spans
+from .spans import CONFIRM_SECONDS, DISCONNECTS, Spans
 
 OVERTAKEN = "answered, and then told that it was cut off"
 # The limits' minute, and a second for a line to arrive.
 MINUTE = 61
 # By then the bot is back after a drop, and has said what it owed.
 _BACK_SECONDS = 20
-# They leave the next start in doubt as to whether the last lines have arrived.
-_UNSURE = ("crash", "drop")
 _FAILING = ("refuse", "fail", "cut", "empty", "stall")
 
 
@@ -114,7 +112,7 @@ class Ledger:
         last_words = ends + [used[ask] for ask in earlier[-2:] if ask in used]
         if line.doubts:
             self.outcomes["put in doubt by a restart"] += 1
-        elif line.follows_restart and any(self._spans.cut_off(n, _UNSURE) for n in last_words):
+        elif line.follows_restart and any(self._spans.cut_off(n, DISCONNECTS) for n in last_words):
             self.outcomes["settled just before a kill -9 or a drop, and reported after it"] += 1
         elif line.interrupts and any(0 <= line.time - end.time < 20 for end in ends):
             self.problems[OVERTAKEN].append(line)

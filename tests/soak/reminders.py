@@ -4,6 +4,8 @@ import math
 import re
 from collections import Counter, defaultdict
 
+from .spans import DISCONNECTS
+
 
 def delay(shape, ask):
     return 2 + ask.number % (shape.longest_reminder - 1)
@@ -91,7 +93,7 @@ class Reminders:
             return "reminder said after an opt-out"
         if any(line.place != ask.place or line.named[:1] != [recipient] for line in said):
             return "reminder said to someone else"
-        if not all(self._spans.cut_off(line, ("crash", "drop")) for line in said[:-1]):
+        if not all(self._spans.cut_off(line, DISCONNECTS) for line in said[:-1]):
             return "reminder said twice"
         self.outcomes["said again after a kill or drop" if said[1:] else "said once"] += 1
         if due < math.inf:

@@ -10,6 +10,8 @@ CONFIRM_SECONDS = 2
 # After a join, a channel counts as closed until the server has said that it is not.
 JOIN_SECONDS = 4
 RESTARTS = ("reload", "crash")
+# After these the bot joins again, and cannot know whether its last lines have arrived.
+DISCONNECTS = ("crash", "drop")
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Spans(list):
         ]
 
     def is_joining(self, at):
-        return at < math.inf and bool(self.during(at - JOIN_SECONDS, at, ("crash", "drop")))
+        return at < math.inf and bool(self.during(at - JOIN_SECONDS, at, DISCONNECTS))
 
     def cut_off(self, line, faults):
         """Whether one came before the server can have confirmed the line."""
